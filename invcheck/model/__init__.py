@@ -1,0 +1,1 @@
+"""Machines, scenarios, systems and what is found in them, as frozen data."""

@@ -1,0 +1,75 @@
+"""Typing the arguments of a scenario's messages."""
+
+from invcheck.model.actions import Call, Send
+from invcheck.model.machine import Machine
+from invcheck.model.resolve.formulas import typed
+from invcheck.model.resolve.objects import ObjectScope
+from invcheck.model.scenario import Message
+from invcheck.model.source import AnyValue, Argument, Formula, InputError, Parameter
+from logic.sorts import REAL, UNTYPED, Sort
+from logic.terms import Term, Var
+
+
+class Variables:
+    """A scenario's own variables. One that is declared again, as by a `ref`, gets a new name."""
+
+    def __init__(self) -> None:
+        self._sorts: dict[str, Sort] = {}
+
+    def declare(self, name: str, sort: Sort) -> Var:
+        if name in self._sorts:
+            name = f"{name}#{len(self._sorts)}"
+        self._sorts[name] = sort
+        return Var(name, sort)
+
+    def all(self) -> tuple[Parameter, ...]:
+        return tuple(Parameter(name, sort) for name, sort in self._sorts.items())
+
+
+def typed_arguments(
+    message: Message,
+    sender: Machine | None,
+    receiver: Machine | None,
+    scope: ObjectScope,
+    variables: Variables,
+    names: dict[str, Term],
+) -> tuple[Argument, ...]:
+    """Type each argument as the machines expect it. Each `?n` is added to `names`."""
+
+    def named(name: str, sort: Sort | None) -> AnyValue:
+        sort = (sort or REAL).unbounded()
+        earlier = names.get(name)
+        same = isinstance(earlier, Var) and earlier.sort == sort
+        names[name] = var = earlier if same else variables.declare(name, sort)  # type: ignore[assignment]
+        return AnyValue(var.name)  # type: ignore[union-attr]
+
+    def resolved(argument: Argument, sort: Sort | None) -> Argument:
+        if isinstance(argument, AnyValue):
+            return named(argument.name, sort) if argument.name else argument
+        try:
+            return typed(argument, scope, REAL if sort and sort.numeric else sort)
+        except InputError:
+            if not scope.lenient:
+                raise
+            unknown = argument.text.isidentifier() and not scope.find(argument.text)
+            return named(argument.text, sort) if unknown else AnyValue()
+
+    sorts = [_expected(message, at, sender, receiver) for at in range(len(message.args))]
+    return tuple(map(resolved, message.args, sorts))
+
+
+def _expected(
+    message: Message, at: int, sender: Machine | None, receiver: Machine | None
+) -> Sort | None:
+    parameters = receiver.parameters.get(message.received_as, ()) if receiver else ()
+    if at < len(parameters) and parameters[at].sort != UNTYPED:
+        return parameters[at].sort
+    sorts = [
+        argument.term.sort
+        for machine, name in ((sender, message.sent_as), (receiver, message.received_as))
+        for action in (machine.actions if machine and name else ())
+        if isinstance(action, Send | Call) and action.name == name
+        for argument in action.args[at : at + 1]
+        if isinstance(argument, Formula)
+    ]
+    return REAL if any(sort.kind == "real" for sort in sorts) else next(iter(sorts), None)

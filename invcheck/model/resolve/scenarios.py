@@ -1,0 +1,277 @@
+"""Resolving a scenario: formulas typed, messages matched to names, and `ref`s put in place."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
+from invcheck.model.machine import Machine, activity
+from invcheck.model.resolve.arguments import Variables, typed_arguments
+from invcheck.model.resolve.binding import Binder
+from invcheck.model.resolve.catalog import AlreadyReported, Catalog
+from invcheck.model.resolve.formulas import located, typed
+from invcheck.model.resolve.machines import machine_scope
+from invcheck.model.resolve.marks import marked_states
+from invcheck.model.resolve.objects import ObjectScope, typed_settings
+from invcheck.model.resolve.states import MachineScope
+from invcheck.model.scenario import (
+    Divider,
+    Fragment,
+    Given,
+    Invariant,
+    Let,
+    Lifecycle,
+    Lifeline,
+    Mark,
+    Message,
+    Operand,
+    Ref,
+    Scenario,
+    Statement,
+)
+from invcheck.model.source import Formula, Guard, InputError, Prose, Span
+from logic.errors import did_you_mean
+from logic.fold import any_of
+from logic.limits import make_room
+from logic.sorts import BOOL, UNTYPED
+from logic.terms import Term, Var
+
+
+class _Frame(NamedTuple):
+    """The scenario being read, which is the outermost one or one that it refers to."""
+
+    scenario: Scenario
+    chain: tuple[str, ...]
+    objects: dict[str, tuple[str, MachineScope | None]]
+    names: dict[str, Term]
+
+
+class ScenarioResolver:
+    def __init__(self, catalog: Catalog, machines: Mapping[str, Machine]):
+        self.catalog = catalog
+        self.machines = machines
+        self.binder = Binder(catalog, machines)
+        self.referenced: set[str] = set()
+        self._bound: dict[str, Scenario] = {}
+        self._scopes: dict[str, MachineScope] = {}
+
+    def resolved(self, name: str, errors: list[InputError]) -> Scenario:
+        return _Expansion(self, errors).result(name)
+
+    def bound(self, name: str) -> Scenario:
+        if name not in self._bound:
+            self._bound[name] = self.binder.bound(self.catalog.scenarios.unique[name])
+        return self._bound[name]
+
+    def scope_of(self, machine: str) -> MachineScope | None:
+        if machine and machine not in self._scopes:
+            outer = self.catalog.scope(self.machines[machine].span.file)
+            self._scopes[machine] = machine_scope(self.machines[machine], outer)
+        return self._scopes.get(machine)
+
+
+class _Expansion:
+    def __init__(self, resolver: ScenarioResolver, errors: list[InputError]):
+        self.resolver = resolver
+        self.catalog = resolver.catalog
+        self.errors = errors
+        self.lifelines: dict[str, Lifeline] = {}
+        self.variables = Variables()
+        self.size = 0
+
+    def result(self, name: str) -> Scenario:
+        scenario = self.resolver.bound(name)
+        frame = self._enter(scenario, (name,), {})
+        lets = [Let(name, sort, None, scenario.span) for name, sort in scenario.parameters]
+        body = self._body((*lets, *scenario.body), frame)
+        return scenario._replace(
+            name=name,
+            lifelines=tuple(self.lifelines.values()),
+            body=body,
+            written=scenario.counts,
+            variables=self.variables.all(),
+        )
+
+    def _enter(self, scenario: Scenario, chain: tuple[str, ...], roles: dict[str, str]) -> _Frame:
+        frame = _Frame(scenario, chain, {}, {})
+        added = []
+        for lifeline in scenario.lifelines:
+            if lifeline.name in frame.objects and not scenario.lenient:
+                raise InputError(lifeline.span, f"lifeline `{lifeline.name}` is already declared")
+            name = roles.get(lifeline.name, lifeline.name)
+            if name not in self.lifelines:
+                added.append(lifeline)
+            own = self.lifelines.setdefault(name, lifeline)
+            if lifeline.machine not in ("", own.machine) and not scenario.lenient:
+                message = (
+                    f"in {scenario.name}, `{lifeline.name}` has the machine {lifeline.machine}"
+                )
+                raise InputError(own.span, f"{message}, but `{name}`, which plays it, has not")
+            frame.objects[lifeline.name] = name, self.resolver.scope_of(own.machine)
+        for lifeline in added:
+            if lifeline.settings and (machine := self._machine(lifeline.name)):
+                settings = typed_settings(lifeline.settings, machine, self._scope(frame))
+                self.lifelines[lifeline.name] = lifeline._replace(settings=settings)
+        return frame
+
+    def _scope(self, frame: _Frame, carrier: str = "") -> ObjectScope:
+        outer = self.catalog.scope(frame.scenario.span.file)
+        lenient = frame.scenario.lenient
+        return ObjectScope(frame.names, frame.objects, outer, carrier, lenient=lenient)
+
+    def _machine(self, lifeline: str) -> Machine | None:
+        return self.resolver.machines.get(self.lifelines[lifeline].machine) if lifeline else None
+
+    def _lifeline(self, written: str, span: Span, frame: _Frame) -> str:
+        if written and written not in frame.objects:
+            hint = did_you_mean(written, frame.objects) or f"declare it: `lifeline {written}`"
+            raise InputError(span, f"unknown lifeline `{written}`", hint)
+        return written and frame.objects[written][0]
+
+    def _body(self, statements: tuple[Statement, ...], frame: _Frame) -> tuple[Statement, ...]:
+        body: list[Statement] = []
+        self.size += len(statements)
+        for statement in statements:
+            try:
+                body += self._statement(statement, frame)
+            except InputError as error:
+                self.errors.append(error)
+        return tuple(body)
+
+    def _statement(self, statement: Statement, frame: _Frame) -> Iterator[Statement]:
+        match statement:
+            case Message():
+                yield self._message(statement, frame)
+            case Invariant(written, _, span) | Given(written, _, span):
+                lifeline = self._lifeline(written, span, frame)
+                yield type(statement)(lifeline, self._condition(statement, lifeline, frame), span)
+            case Mark():
+                yield from self._mark(statement, frame)
+            case Let():
+                yield self._let(statement, frame, frame)
+            case Lifecycle(kind, written, span):
+                yield Lifecycle(kind, self._lifeline(written, span, frame), span)
+            case Fragment():
+                yield self._fragment(statement, frame)
+            case Ref():
+                yield from self._ref(statement, frame)
+            case Divider():
+                yield statement
+
+    def _condition(self, statement: Invariant | Given, lifeline: str, frame: _Frame) -> Formula:
+        try:
+            return typed(statement.formula, self._scope(frame, statement.lifeline), BOOL)
+        except InputError as error:
+            if lifeline and not self._machine(lifeline):
+                hint = f"`{statement.lifeline}` has no machine, so it has no variables or states"
+                raise InputError(error.span, error.message, hint) from None
+            raise
+
+    def _message(self, message: Message, frame: _Frame) -> Message:
+        ends = [self._lifeline(e, message.span, frame) for e in (message.sender, message.receiver)]
+        sender, receiver = map(self._machine, ends)
+
+        def known_as(machine: Machine | None, *, sending: bool) -> str:
+            if not machine:
+                return ""
+            names = machine.outputs if sending else machine.receivable
+            lenient = frame.scenario.lenient or machine.lenient
+            return self.resolver.binder.known_as(message, names, lenient=lenient)
+
+        message = message._replace(
+            sender=ends[0],
+            receiver=ends[1],
+            sent_as=known_as(sender, sending=True),
+            received_as=known_as(receiver, sending=False),
+        )
+        if not message.args:
+            return message
+        scope = self._scope(frame)
+        args = typed_arguments(message, sender, receiver, scope, self.variables, frame.names)
+        return message._replace(args=args)
+
+    def _mark(self, mark: Mark, frame: _Frame) -> Iterator[Given]:
+        lifeline = self._lifeline(mark.lifeline, mark.span, frame)
+        machine, scope = self._machine(lifeline), frame.objects[mark.lifeline][1]
+        if not machine or not scope:
+            return
+        findings = self.catalog.findings
+        first = len(findings)
+        with located(mark.span):
+            states = marked_states(mark, machine, scope.states, findings)
+        findings[first:] = [found._replace(scenario=frame.chain[0]) for found in findings[first:]]
+        if states:
+            flags = any_of(Var(f"{lifeline}.{activity(state).name}", BOOL) for state in states)
+            yield Given(lifeline, Formula(flags, mark.names[0], mark.span), mark.span)
+
+    def _let(self, let: Let, reading: _Frame, writing: _Frame) -> Let:
+        scope = self._scope(reading)
+        if let.name in writing.names and not writing.scenario.lenient:
+            raise InputError(let.span, f"`{let.name}` is already declared")
+        with located(let.span):
+            sort = None if let.sort == UNTYPED else scope.sort(let.sort)
+        value = let.value and typed(let.value, scope, sort)
+        var = self.variables.declare(let.name, sort or (value.term.sort if value else UNTYPED))
+        writing.names[let.name] = var
+        return Let(var.name, var.sort, value, let.span)
+
+    def _fragment(self, fragment: Fragment, frame: _Frame) -> Fragment:
+        operands = [
+            Operand(guard=self._guard(o.guard, frame), body=self._body(o.body, frame), span=o.span)
+            for o in fragment.operands
+        ]
+        return fragment._replace(operands=tuple(operands))
+
+    def _guard(self, guard: Guard, frame: _Frame) -> Guard:
+        if not isinstance(guard, Formula):
+            return guard
+        try:
+            return typed(guard, self._scope(frame), BOOL)
+        except InputError:
+            if frame.scenario.lenient:
+                return Prose(guard.text, guard.span)
+            raise
+
+    def _ref(self, ref: Ref, frame: _Frame) -> Iterator[Statement]:
+        scenarios, lenient = self.catalog.scenarios, frame.scenario.lenient
+        if lenient:
+            found = scenarios.candidates(ref.scenario, ref.span.file, lenient=True)
+            if len(found) != 1 or found[0] in frame.chain:
+                yield ref
+                return
+        name = scenarios.find(ref.scenario, ref.span, lenient=lenient)
+        self._check_size(name, ref, frame)
+        self.resolver.referenced.add(name)
+        scenario = self.resolver.bound(name)
+        inner = self._enter(scenario, (*frame.chain, name), self._roles(ref, scenario, frame))
+        if len(ref.args) != len(scenario.parameters) and not lenient:
+            count = len(scenario.parameters)
+            message = f"{name} takes {count} argument{'s' * (count != 1)}, not {len(ref.args)}"
+            raise InputError(ref.span, message)
+        values = [arg if isinstance(arg, Formula) else None for arg in ref.args]
+        values += [None] * len(scenario.parameters)
+        lets = [
+            self._let(Let(parameter, sort, value, ref.span), frame, inner)
+            for (parameter, sort), value in zip(scenario.parameters, values, strict=False)
+        ]
+        operand = Operand((*lets, *self._body(scenario.body, inner)), ref.span)
+        yield Fragment("ref", (operand,), ref.span, names=(name,))
+
+    def _check_size(self, name: str, ref: Ref, frame: _Frame) -> None:
+        if name in frame.chain:
+            cycle = " → ".join((*frame.chain[frame.chain.index(name) :], name))
+            raise InputError(ref.span, f"a `ref` cycle: {cycle}")
+        if len(frame.chain) > MOST_NESTING or self.size > MOST_EXPANDED:
+            limits = f"{MOST_NESTING} levels or {MOST_EXPANDED:,} statements"
+            self.catalog.report(InputError(ref.span, f"the `ref`s expand to more than {limits}"))
+            raise AlreadyReported
+        make_room(2 * len(frame.chain) + MOST_NESTING)
+
+    def _roles(self, ref: Ref, scenario: Scenario, frame: _Frame) -> dict[str, str]:
+        inner = [lifeline.name for lifeline in scenario.lifelines]
+        roles = {name: frame.objects[name][0] for name in inner if name in frame.objects}
+        for role, player in ref.roles:
+            if role not in inner:
+                message = f"{scenario.name} has no lifeline or gate `{role}`"
+                raise InputError(ref.span, message, did_you_mean(role, inner))
+            roles[role] = self._lifeline(player, ref.span, frame)
+        return roles

@@ -1,0 +1,1 @@
+"""The notations that invcheck reads and writes. Start at `files`."""

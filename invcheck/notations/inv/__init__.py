@@ -1,0 +1,1 @@
+"""`.inv`, invcheck's own notation."""

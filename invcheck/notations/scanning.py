@@ -1,0 +1,102 @@
+"""Pieces of a user's text that keep their place as they are cut up."""
+
+import re
+from collections.abc import Iterator
+
+from invcheck.model.source import Formula, InputError, Span
+from logic.errors import FormulaError
+from logic.sorts import Sort
+from logic.syntax import parse, parse_sort
+
+NAME = r'(?:[^\W\d]\w*|"[^"\n]*")'
+
+_STRUCTURE = re.compile(r'"(?:\\.|[^"\\\n])*"|[][(){},;:/=\n]')
+_OPENING, _CLOSING = "([{", ")]}"
+
+
+class Text:
+    """A string with no space at its ends, and the place of its first character."""
+
+    __slots__ = ("start", "text")
+
+    def __init__(self, text: str, start: Span):
+        self.text = text.strip()
+        indent = len(text) - len(text.lstrip()) if self.text else 0
+        self.start = _moved(start, text, indent) if indent else start
+
+    @property
+    def span(self) -> Span:
+        return self.start.part(0, len(self.text.partition("\n")[0]))
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    def __getitem__(self, part: slice) -> "Text":
+        begin = part.indices(len(self.text))[0]
+        return Text(self.text[part], _moved(self.start, self.text, begin) if begin else self.start)
+
+    def group(self, match: re.Match[str], name: str | int) -> "Text":
+        """The part that a group of a match on this text covers."""
+        return self[slice(*match.span(name))] if match[name] else self[len(self.text) :]
+
+    def partition(self, mark: str, *, keep: bool = False) -> tuple["Text", "Text"]:
+        """Cut at the first `mark` outside brackets and quotes. `keep` leaves it on the second."""
+        if mark in self.text:
+            for at, depth in self._structure(0):
+                if depth == 0 and self.text[at] == mark:
+                    return self[:at], self[at if keep else at + 1 :]
+        return self, Text("", self.start)
+
+    def split(self, marks: str) -> list["Text"]:
+        """Cut at each of the `marks` outside brackets and quotes, and drop the empty parts."""
+        if not any(mark in self.text for mark in marks):
+            return [self] if self.text else []
+        cuts = [at for at, depth in self._structure(0) if depth == 0 and self.text[at] in marks]
+        ends = zip([-1, *cuts], [*cuts, len(self.text)], strict=True)
+        return [part for before, end in ends if (part := self[before + 1 : end])]
+
+    def closing(self, opening: int) -> int | None:
+        """Where the bracket at `opening` is closed."""
+        closers = (at for at, depth in self._structure(opening) if depth == 0 and at > opening)
+        return next(closers, None)
+
+    def _structure(self, start: int) -> Iterator[tuple[int, int]]:
+        depth = 0
+        for token in _STRUCTURE.finditer(self.text, start):
+            if token[0] in _CLOSING:
+                depth = max(depth - 1, 0)
+            yield token.start(), depth
+            if token[0] in _OPENING:
+                depth += 1
+
+
+def _moved(start: Span, text: str, offset: int) -> Span:
+    breaks = text.count("\n", 0, offset)
+    if not breaks:
+        return start.part(offset, 0)
+    return start._replace(line=start.line + breaks, column=offset - text.rindex("\n", 0, offset))
+
+
+def unquoted(name: str) -> str:
+    return name.replace('"', "")
+
+
+def read_formula(text: Text) -> Formula:
+    try:
+        return Formula(parse(text.text), text.text, text.span)
+    except FormulaError as error:
+        raise _located(error, text) from None
+
+
+def read_sort(text: Text) -> Sort:
+    try:
+        return parse_sort(text.text)
+    except FormulaError as error:
+        raise _located(error, text) from None
+
+
+def _located(error: FormulaError, text: Text) -> InputError:
+    if error.offset is None:
+        return InputError(text.span, error.message, error.hint)
+    place = _moved(text.start, text.text, min(error.offset, len(text.text)))
+    return InputError(place.part(0, 1), error.message, error.hint)

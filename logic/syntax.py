@@ -1,0 +1,216 @@
+"""Text to untyped terms and sorts."""
+
+import re
+from fractions import Fraction
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from logic.errors import FormulaError
+from logic.fold import number_of, substitute
+from logic.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_DIGITS, make_room
+from logic.sorts import BUILT_IN, INT, NONE, REFERENCE, UNTYPED, Sort
+from logic.terms import FALSE, TRUE, App, Const, Quant, Term, Var
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+_SPELLINGS = {"=": "==", "===": "==", "<>": "!=", "!==": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
+_SPELLINGS |= {"%": "mod", "×": "*", "∀": "forall", "∃": "exists"}
+_LITERALS = {"none": Const(NONE, REFERENCE)}
+_LITERALS |= dict.fromkeys(("true", "True", "TRUE"), TRUE)
+_LITERALS |= dict.fromkeys(("false", "False", "FALSE"), FALSE)
+_FUNCTIONS = ("abs", "min", "max")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
+_SIMPLE_SORT = re.compile(r"(\w+)(?: in (-?[0-9]{1,18})\.\.(-?[0-9]{1,18}))?")
+
+
+@lru_cache(maxsize=16_384)
+def parse(text: str) -> Term:
+    """Read a formula. Its names have no types yet: see `logic.typecheck`."""
+    if _WHOLE_NUMBER.fullmatch(text):
+        return Const(int(text))
+    term: Term = _parse(text, "formula")
+    if term.depth > MOST_DEPTH:
+        raise FormulaError(f"the formula is nested more than {MOST_DEPTH:,} levels deep", offset=0)
+    make_room(term.depth)
+    return term
+
+
+def parse_sort(text: str) -> Sort:
+    """Read a type. A name that is not built in stays `named`, for the caller to look up."""
+    if simple := _SIMPLE_SORT.fullmatch(text):
+        name, low, high = simple.groups()
+        return _ranged(name, parse_int(low), parse_int(high)) if low else _sort_named(name)
+    # The space keeps `>>` and `>=` from being read as one operator.
+    sort: Sort = _parse(text.replace(">", "> "), "type")
+    return sort
+
+
+def parse_int(digits: str) -> Const:
+    return Const(int(digits))
+
+
+def _parse(text: str, what: str) -> Any:
+    from lark import UnexpectedCharacters, UnexpectedToken
+
+    if len(text) > MOST_CHARACTERS:
+        raise FormulaError(f"the {what} is longer than {MOST_CHARACTERS:,} characters", offset=0)
+    try:
+        return _parser().parse(text, start=what)
+    except UnexpectedCharacters as error:
+        offset = error.pos_in_stream or 0
+        stray = re.match(r"\w+|.", text[offset:], re.DOTALL)
+        message = f"`{stray and stray[0]}` has no meaning in a {what}"
+        raise FormulaError(message, offset=offset) from None
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            message = f"the {what} ends too soon" if text.strip() else f"a {what} is missing"
+            raise FormulaError(message, offset=len(text.rstrip())) from None
+        wanted = "a value" if "NUMBER" in error.expected else "an operator"
+        message = f"expected {wanted}, not" if what == "formula" else "a type cannot go on with"
+        raise FormulaError(f"{message} `{error.token}`", offset=error.token.start_pos) from None
+
+
+@cache
+def _parser() -> "Lark":
+    from lark import Lark
+
+    grammar = Path(__file__).with_name("formula.lark")
+    return Lark(
+        grammar.read_text(encoding="utf-8"),
+        parser="lalr",
+        lexer="basic",
+        start=["formula", "type"],
+        transformer=_Builder(),
+        maybe_placeholders=False,
+        # Lark's default place is the shared temporary folder, which is no place for a pickle.
+        cache=str(grammar.parent / "__pycache__" / "formula.tables"),
+    )
+
+
+def _sort_named(name: str) -> Sort:
+    return BUILT_IN.get(name) or Sort("named", name=name)
+
+
+def _ranged(name: str, *ends: Term) -> Sort:
+    sort = _sort_named(name)
+    low, high = (None if end.variables else number_of(substitute(end, {})) for end in ends)
+    if not sort.numeric:
+        raise FormulaError(f"only `int` and `real` take a range, not `{name}`")
+    if low is None or high is None or not (sort.admits(low) and sort.admits(high)):
+        kind = "whole numbers" if sort == INT else "numbers"
+        raise FormulaError(f"the ends of this range must be {kind}")
+    if low > high:
+        raise FormulaError(f"the range {ends[0]}..{ends[1]} is empty")
+    return sort._replace(low=low, high=high)
+
+
+def _negative(term: Term) -> Term:
+    number = number_of(term)
+    return App("neg", (term,)) if number is None else Const(-number)
+
+
+class _Builder:
+    """One method for each alias in the grammar."""
+
+    def iff(self, sides: list[Term]) -> Term:
+        return App("iff", tuple(sides))
+
+    def implies(self, sides: list[Term]) -> Term:
+        return App("implies", tuple(sides))
+
+    def any_of(self, parts: list[Term]) -> Term:
+        return App("or", tuple(parts))
+
+    def all_of(self, parts: list[Term]) -> Term:
+        return App("and", tuple(parts))
+
+    def negation(self, parts: list[Term]) -> Term:
+        return App("not", tuple(parts))
+
+    def choice(self, parts: list[Term]) -> Term:
+        return App("if", tuple(parts))
+
+    def select(self, parts: list[Term]) -> Term:
+        return App("select", tuple(parts))
+
+    def chain(self, parts: list[Any]) -> Term:
+        links = [self.product(parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
+        return links[0] if len(links) == 1 else App("and", tuple(links))
+
+    def between(self, parts: list[Term]) -> Term:
+        value, low, high = parts
+        return App("and", (App(">=", (value, low)), App("<=", (value, high))))
+
+    def total(self, parts: list[Any]) -> Term:
+        signed = zip(parts[1::2], parts[2::2], strict=True)
+        return App("+", (parts[0], *[t if sign == "+" else _negative(t) for sign, t in signed]))
+
+    def product(self, parts: list[Any]) -> Term:
+        left, op, right = parts
+        return App(_SPELLINGS.get(op.value, op.value), (left, right))
+
+    def minus(self, parts: list[Any]) -> Term:
+        return _negative(parts[1])
+
+    def name(self, parts: list[Any]) -> Term:
+        name = parts[0].value
+        return _LITERALS.get(name) or Var(name.replace('"', ""))
+
+    def number(self, parts: list[Any]) -> Term:
+        digits = parts[0].value
+        if len(digits) > MOST_DIGITS:
+            message = f"the number has more than {MOST_DIGITS:,} digits"
+            raise FormulaError(message, offset=parts[0].start_pos)
+        if digits.isdigit():
+            return parse_int(digits)
+        return Const(int(digits, 16) if "x" in digits.lower() else Fraction(digits))
+
+    def string(self, parts: list[Any]) -> Term:
+        return Const(re.sub(r"\\(.)", r"\1", parts[0].value[1:-1]))
+
+    def call(self, parts: list[Any]) -> Term:
+        name, *args = parts
+        if name not in _FUNCTIONS:
+            return App("call", (Var(name.value), *args))
+        if not args or (name == "abs") != (len(args) == 1):
+            count = "one number" if name == "abs" else "two numbers or more"
+            raise FormulaError(f"`{name}` takes {count}", offset=name.start_pos)
+        return App(name.value, tuple(args))
+
+    def names(self, tokens: list[Any]) -> list[str]:
+        return [token.value for token in tokens]
+
+    def domain(self, parts: list[Term]) -> tuple[Sort, tuple[Term, ...]]:
+        match parts:
+            case []:
+                return UNTYPED, ()
+            case [low, high]:
+                return INT, (low, high)
+            case [Var(name)]:
+                return _sort_named(name), ()
+            case [Var(name), low, high]:
+                return _ranged(name, low, high), ()
+        raise FormulaError("a quantifier ranges over a type, or over a range such as `0..9`")
+
+    def quantifier(self, parts: list[Any]) -> Term:
+        kind, names, (sort, bounds), body = parts
+        term: Term = body
+        for name in reversed(names):
+            term = Quant(_SPELLINGS.get(kind.value, kind.value), Var(name, sort), term, bounds)
+        return term
+
+    def plain_sort(self, parts: list[Any]) -> Sort:
+        return _sort_named(parts[0].value)
+
+    def ranged_sort(self, parts: list[Any]) -> Sort:
+        return _ranged(parts[0].value, *parts[1:])
+
+    def map_sort(self, parts: list[Any]) -> Sort:
+        name, opening, key, value, closing = parts
+        if (name, opening, closing) != ("map", "<", ">"):
+            raise FormulaError("write a map's type as `map<Key, Value>`", offset=0)
+        if key.kind == "map":
+            raise FormulaError("a map cannot be the key of a map", offset=0)
+        return Sort("map", parts=(key, value))

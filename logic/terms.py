@@ -1,0 +1,218 @@
+"""Terms: frozen and shared, so that equal terms are one object and compare at once."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from threading import RLock
+from typing import Any, Literal, NoReturn, TypeAlias, TypeVar
+from weakref import KeyedRef
+
+from logic.sorts import BOOL, INT, REAL, STRING, UNTYPED, Irrational, Sort, Value, exact
+
+CONNECTIVES = frozenset({"not", "and", "or", "implies", "iff"})
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+DIVISIONS = frozenset({"/", "div", "mod"})
+OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+
+_shared: dict[Any, Any] = {}
+_sharing = RLock()
+_NO_VARIABLES: "frozenset[Var]" = frozenset()
+
+
+class _Node:
+    __slots__ = ("__weakref__", "depth", "size", "sort")
+    __match_args__: tuple[str, ...]
+    sort: Sort
+    size: int
+    depth: int
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a term cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, field) for field in self.__match_args__)
+
+    def __str__(self) -> str:
+        from logic.printing import show
+
+        return show(self)  # type: ignore[arg-type]
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+_N = TypeVar("_N", bound=_Node)
+_set = object.__setattr__
+
+
+def _forget(reference: Any, shared: dict[Any, Any] = _shared, lock: Any = _sharing) -> None:
+    with lock:
+        if shared.get(reference.key) is reference:
+            del shared[reference.key]
+
+
+def _share(node: _N, key: Any, sort: Sort, size: int = 1, depth: int = 1) -> _N:
+    _set(node, "sort", sort)
+    _set(node, "size", size)
+    _set(node, "depth", depth)
+    with _sharing:
+        if (reference := _shared.get(key)) and (twin := reference()):
+            return twin  # type: ignore[no-any-return]
+        _shared[key] = KeyedRef(node, _forget, key)
+    return node
+
+
+class Const(_Node):
+    """A value. Only enum members, references and maps need their sort stated."""
+
+    __slots__ = ("value",)
+    __match_args__ = ("value", "sort")
+    value: Value
+    variables = _NO_VARIABLES
+
+    def __new__(cls, value: Value, sort: Sort = STRING) -> "Const":
+        if type(value) is Fraction:
+            value = exact(value)
+        sort = _SORT_OF_TYPE.get(type(value), sort)
+        key = (value, sort)
+        if (reference := _shared.get(key)) and (twin := reference()):
+            return twin  # type: ignore[no-any-return]
+        node = object.__new__(cls)
+        _set(node, "value", value)
+        return _share(node, key, sort)
+
+
+class Var(_Node):
+    __slots__ = ("name",)
+    __match_args__ = ("name", "sort")
+    name: str
+
+    def __new__(cls, name: str, sort: Sort = UNTYPED) -> "Var":
+        key = (name, sort, cls)
+        if (reference := _shared.get(key)) and (twin := reference()):
+            return twin  # type: ignore[no-any-return]
+        node = object.__new__(cls)
+        _set(node, "name", name)
+        return _share(node, key, sort)
+
+    @property
+    def variables(self) -> "frozenset[Var]":
+        return frozenset((self,))
+
+
+class App(_Node):
+    """An operator applied to operands.
+
+    Beside the connectives, comparisons and divisions there are `+`, `*`, `neg`, `abs`, `min`,
+    `max`, `if`, `select` and `store`. `call` names a definition, and is gone once types are known.
+    """
+
+    __slots__ = ("_variables", "args", "op")
+    __match_args__ = ("op", "args")
+    op: str
+    args: "tuple[Term, ...]"
+    _variables: "frozenset[Var]"
+
+    def __new__(cls, op: str, args: "tuple[Term, ...]") -> "App":
+        key = (op, args)
+        if (reference := _shared.get(key)) and (twin := reference()):
+            return twin  # type: ignore[no-any-return]
+        node = object.__new__(cls)
+        _set(node, "op", op)
+        _set(node, "args", args)
+        size = depth = 0
+        for arg in args:
+            size += arg.size
+            if arg.depth > depth:
+                depth = arg.depth
+        sort = _FIXED_SORT.get(op) or _result_sort(op, args)
+        return _share(node, key, sort, size + 1, depth + 1)
+
+    @property
+    def variables(self) -> "frozenset[Var]":
+        try:
+            return self._variables
+        except AttributeError:
+            _set(self, "_variables", _NO_VARIABLES.union(*[arg.variables for arg in self.args]))
+            return self._variables
+
+
+class Quant(_Node):
+    """`forall` or `exists`, over the variable's sort or the whole numbers within two `bounds`."""
+
+    __slots__ = ("body", "bounds", "kind", "var", "variables")
+    __match_args__ = ("kind", "var", "body", "bounds")
+    kind: Literal["forall", "exists"]
+    var: Var
+    body: "Term"
+    bounds: "tuple[Term, ...]"
+    variables: "frozenset[Var]"
+
+    def __new__(cls, kind: str, var: Var, body: "Term", bounds: "tuple[Term, ...]" = ()) -> "Quant":
+        node = object.__new__(cls)
+        for field, value in zip(cls.__match_args__, (kind, var, body, bounds), strict=True):
+            _set(node, field, value)
+        _set(node, "variables", (body.variables - {var}).union(*[b.variables for b in bounds]))
+        return _share(node, (kind, var, body, bounds), BOOL, body.size + 1, body.depth + 1)
+
+
+Term: TypeAlias = Const | Var | App | Quant
+
+_SORT_OF_TYPE = {bool: BOOL, int: INT, Fraction: REAL, Irrational: REAL}
+_FIXED_SORT = dict.fromkeys(CONNECTIVES | COMPARISONS, BOOL) | {"/": REAL, "div": INT, "mod": INT}
+
+TRUE = Const(True)
+FALSE = Const(False)
+ZERO = Const(0)
+ONE = Const(1)
+
+
+def _result_sort(op: str, args: tuple[Term, ...]) -> Sort:
+    first = args[1 if op == "if" else 0].sort
+    if op == "select":
+        return first.parts[1] if first.parts else UNTYPED
+    if not first.numeric:
+        return first
+    for arg in args:
+        if arg.sort.kind == "real":
+            return REAL
+    return INT
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    if isinstance(term, App):
+        return term.args
+    return (*term.bounds, term.body) if isinstance(term, Quant) else ()
+
+
+def subterms(*terms: Term) -> Iterator[Term]:
+    """Each distinct subterm once, in reading order."""
+    seen: set[Term] = set()
+    pending = list(reversed(terms))
+    while pending:
+        term = pending.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            pending += reversed(children(term))
+
+
+def variables_in(*terms: Term) -> list[Var]:
+    """The free variables in reading order, which unlike a set's is the same on every run."""
+    free = _NO_VARIABLES.union(*[term.variables for term in terms])
+    if len(free) < 2:
+        return list(free)
+    return [term for term in subterms(*terms) if isinstance(term, Var) and term in free]
+
+
+def conjuncts(term: Term) -> tuple[Term, ...]:
+    if isinstance(term, App) and term.op == "and":
+        return tuple([part for arg in term.args for part in conjuncts(arg)])
+    return () if term is TRUE else (term,)
+
+
+def is_connective(term: Term) -> bool:
+    """Whether the term is an operator that joins formulas, as opposed to an atom."""
+    return isinstance(term, App) and (
+        term.op in CONNECTIVES or (term.op in ("if", "==", "!=") and term.args[1].sort == BOOL)
+    )
