@@ -1,6 +1,9 @@
-"""How large a formula may be, and the stack that such a formula needs."""
+"""How large a formula may be, the stack that such a formula needs, and the solver's budget."""
 
 import sys
+
+DEFAULT_EFFORT = 2_000_000
+"""The solver's budget for one question, in its own steps."""
 
 MOST_CHARACTERS = 1_000_000
 MOST_DEPTH = 1_200

@@ -42,8 +42,8 @@ def parse_sort(text: str) -> Sort:
     if simple := _SIMPLE_SORT.fullmatch(text):
         name, low, high = simple.groups()
         return _ranged(name, parse_int(low), parse_int(high)) if low else _sort_named(name)
-    # The space keeps `>>` and `>=` from being read as one operator.
-    sort: Sort = _parse(text.replace(">", "> "), "type")
+    # Square brackets keep a map's angles from being read as comparisons.
+    sort: Sort = _parse(text.replace("<", "[").replace(">", "]"), "type")
     return sort
 
 
@@ -69,7 +69,8 @@ def _parse(text: str, what: str) -> Any:
             raise FormulaError(message, offset=len(text.rstrip())) from None
         wanted = "a value" if "NUMBER" in error.expected else "an operator"
         message = f"expected {wanted}, not" if what == "formula" else "a type cannot go on with"
-        raise FormulaError(f"{message} `{error.token}`", offset=error.token.start_pos) from None
+        found = error.token if what == "formula" else error.token.strip("[]") or "a bracket"
+        raise FormulaError(f"{message} `{found}`", offset=error.token.start_pos) from None
 
 
 @cache
@@ -208,8 +209,8 @@ class _Builder:
         return _ranged(parts[0].value, *parts[1:])
 
     def map_sort(self, parts: list[Any]) -> Sort:
-        name, opening, key, value, closing = parts
-        if (name, opening, closing) != ("map", "<", ">"):
+        name, key, value = parts
+        if name != "map":
             raise FormulaError("write a map's type as `map<Key, Value>`", offset=0)
         if key.kind == "map":
             raise FormulaError("a map cannot be the key of a map", offset=0)

@@ -1,11 +1,12 @@
 """Terms: frozen and shared, so that equal terms are one object and compare at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from threading import RLock
 from typing import Any, Literal, NoReturn, TypeAlias, TypeVar
 from weakref import KeyedRef
 
+from logic.graphs import groups
 from logic.sorts import BOOL, INT, REAL, STRING, UNTYPED, Irrational, Sort, Value, exact
 
 CONNECTIVES = frozenset({"not", "and", "or", "implies", "iff"})
@@ -216,3 +217,16 @@ def is_connective(term: Term) -> bool:
     return isinstance(term, App) and (
         term.op in CONNECTIVES or (term.op in ("if", "==", "!=") and term.args[1].sort == BOOL)
     )
+
+
+def independent_parts(facts: Iterable[Term]) -> list[list[Term]]:
+    """Group the conjuncts of the facts so that no two groups share a variable."""
+    parts = [part for fact in facts for part in conjuncts(fact)]
+    if len(parts) < 2:
+        return [parts] if parts else []
+    ties = ((part, *part.variables) for part in parts)
+    group_of = {member: at for at, group in enumerate(groups(ties)) for member in group}
+    grouped: dict[int, list[Term]] = {}
+    for part in parts:
+        grouped.setdefault(group_of[part], []).append(part)
+    return list(grouped.values())

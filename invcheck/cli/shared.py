@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from invcheck.model.limits import DEFAULT_EFFORT
+from logic.limits import DEFAULT_EFFORT
 from logic.errors import did_you_mean
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from invcheck.model.document import Model
 from invcheck.model.findings import Band, Finding, Step, Verdict
-from invcheck.model.limits import DEFAULT_EFFORT
+from logic.limits import DEFAULT_EFFORT
 from invcheck.model.source import Span
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from invcheck.model.graphs import cycles
+from logic.graphs import cycles
 from invcheck.model.machine import TOP, Machine, Transition, Trigger, Vertex
 from invcheck.model.source import Prose
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from invcheck.model.actions import Action, Assign, Branch, Call, Delete, Forget, New, Raise, Send
-from invcheck.model.graphs import reachable
+from logic.graphs import reachable
 from invcheck.model.machine import (
     SELF,
     SENDER,

@@ -61,7 +61,8 @@ def groups(ties: Iterable[Iterable[Node]]) -> list[list[Node]]:
 
     def find(node: Node) -> Node:
         while (above := leader.setdefault(node, node)) != node:
-            leader[node] = node = leader[above]
+            leader[node] = leader[above]
+            node = leader[node]
         return node
 
     for tie in ties:
