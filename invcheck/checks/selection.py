@@ -10,7 +10,7 @@ from logic.errors import did_you_mean
 
 
 class UnknownRule(ValueError):
-    """A name that is no rule. Passing over it would let a slip in `select` switch every rule off."""
+    """A name that is no rule. If it were passed over, a slip would switch every rule off."""
 
 
 def rule_named(name: str) -> str:
@@ -51,7 +51,7 @@ def _rules(names: Iterable[str] | None) -> set[str]:
 
 
 def _unexplained(results: Results, kept: Collection[Finding]) -> Iterator[Finding]:
-    """An error excuses the invariants that it cuts off from a warning, but only while it is shown."""
+    """An error explains the invariants that it cuts off, but only while it is shown."""
     hidden = _with_errors(results.findings) - _with_errors(kept)
     warned = {found.span for found in results.findings if found.rule == "unreached-invariant"}
     for each in results.invariants:

@@ -11,11 +11,12 @@ from invcheck.model.findings import SEVERITIES, Finding, finding
 from invcheck.model.source import Span
 from logic.errors import did_you_mean
 
-_MARK = r"(?://|/\*|%%|/'|<!--)"
+# Quoted text is matched only to be passed over.
 _DIRECTIVE = re.compile(
-    rf"""(?:^[\s>]*'|(?<![`"]){_MARK})\s*(?P<directive>invcheck\s*:\s*ignore\b)""", re.IGNORECASE
+    r""""[^"]*"|`[^`]*`|(?:^[\s>]*'|//|/\*|%%|/')\s*(?P<directive>invcheck\s*:\s*ignore\b)""",
+    re.IGNORECASE,
 )
-_ARGUMENTS = re.compile(r"\s*\[(?P<rules>[^\]]*)\](?P<reason>.*?)(?:\*/|'/|-->|$)")
+_ARGUMENTS = re.compile(r"\s*\[(?P<rules>[^\]]*)\](?P<reason>.*?)(?:\*/|'/|$)")
 # A comment that starts with `@` is a declaration, which can have findings of its own.
 _NO_STATEMENT = re.compile(r"[\s>]*(?:$|(?://|%%|')(?!\s*@))")
 _FORM = "write `invcheck: ignore[RULE] REASON`"
@@ -78,7 +79,7 @@ def _suppressions(file: str, text: str) -> Iterator[_Suppression]:
     lines = text.split("\n")
     next_statement = len(lines)
     for number, line in reversed(list(enumerate(lines, start=1))):
-        directive = _DIRECTIVE.search(line)
+        directive = next((each for each in _DIRECTIVE.finditer(line) if each["directive"]), None)
         if not directive:
             next_statement = next_statement if _NO_STATEMENT.match(line) else number
             continue
