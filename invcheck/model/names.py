@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from os.path import commonprefix
 from typing import TypeVar
 
 _Thing = TypeVar("_Thing")
+
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 @lru_cache(maxsize=65_536)
@@ -15,13 +17,31 @@ def loose(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
+@lru_cache(maxsize=65_536)
+def words(name: str) -> tuple[str, ...]:
+    """`openHTTPPort` and `Open http-port` are both the words open, http, port."""
+    return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
+
+
+@lru_cache(maxsize=65_536)
+def places_around(file: str) -> tuple[str, ...]:
+    """The file, its folder, and so on outwards to the empty path, which holds every file."""
+    parts = file.split("/")
+    return tuple("".join(f"{part}/" for part in parts[:end]) for end in range(len(parts), -1, -1))
+
+
+def folders_between(first: str, second: str) -> int:
+    """How many folders one leaves and enters to get from one file to the other."""
+    return len(set(places_around(first)[1:]) ^ set(places_around(second)[1:]))
+
+
 def nearest(things: Iterable[_Thing], file: str, file_of: Callable[[_Thing], str]) -> list[_Thing]:
     """The things in the files nearest to `file`: itself, then its folder, and so on outwards."""
-    here = file.split("/")
+    here = set(places_around(file))
 
     def distance(thing: _Thing) -> tuple[int, int]:
-        there = file_of(thing).split("/")
-        return -len(commonprefix([here, there])), len(there)
+        there = places_around(file_of(thing))
+        return -len(here.intersection(there)), len(there)
 
     ranked = [(distance(thing), thing) for thing in things]
     least = min((rank for rank, _ in ranked), default=None)

@@ -37,8 +37,8 @@ def typed_arguments(
     """Type each argument as the machines expect it. Each `?n` is added to `names`."""
 
     def named(name: str, sort: Sort | None) -> AnyValue:
-        sort = (sort or REAL).unbounded()
         earlier = names.get(name)
+        sort = (sort or (earlier.sort if earlier else REAL)).unbounded()
         same = isinstance(earlier, Var) and earlier.sort == sort
         names[name] = var = earlier if same else variables.declare(name, sort)  # type: ignore[assignment]
         return AnyValue(var.name)  # type: ignore[union-attr]

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from logic.graphs import cycles
 from invcheck.model.machine import TOP, Machine, Transition, Trigger, Vertex
-from invcheck.model.source import Prose
+from invcheck.model.source import Formula, Prose
+from logic.graphs import cycles
+from logic.terms import TRUE
 
 _OPTIONAL = (Trigger("optional"),)
 
@@ -34,6 +35,8 @@ def as_meant(machine: Machine) -> Machine:
             ends = target.kind == "final" and target.parent == TOP and target.name == "[*]"
             optional = ways_out[source.id] > 1 or source.id in cyclic or ends
             arrows.append(arrow._replace(triggers=_OPTIONAL) if optional else arrow)
+        elif isinstance(arrow.guard, Formula) and arrow.guard.term is TRUE:
+            arrows.append(arrow._replace(guard=None))
         else:
             arrows.append(arrow)
     return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))

@@ -1,6 +1,7 @@
 """Resolving a scenario: formulas typed, messages matched to names, and `ref`s put in place."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
@@ -10,7 +11,7 @@ from invcheck.model.resolve.binding import Binder
 from invcheck.model.resolve.catalog import AlreadyReported, Catalog
 from invcheck.model.resolve.formulas import located, typed
 from invcheck.model.resolve.machines import machine_scope
-from invcheck.model.resolve.marks import marked_states
+from invcheck.model.resolve.marks import MarkReader
 from invcheck.model.resolve.objects import ObjectScope, typed_settings
 from invcheck.model.resolve.states import MachineScope
 from invcheck.model.scenario import (
@@ -51,16 +52,12 @@ class ScenarioResolver:
         self.machines = machines
         self.binder = Binder(catalog, machines)
         self.referenced: set[str] = set()
-        self._bound: dict[str, Scenario] = {}
+        self.bound = cache(self.binder.bound)
+        self.marks_of = cache(lambda machine: MarkReader(machines[machine]))
         self._scopes: dict[str, MachineScope] = {}
 
     def resolved(self, name: str, errors: list[InputError]) -> Scenario:
         return _Expansion(self, errors).result(name)
-
-    def bound(self, name: str) -> Scenario:
-        if name not in self._bound:
-            self._bound[name] = self.binder.bound(self.catalog.scenarios.unique[name])
-        return self._bound[name]
 
     def scope_of(self, machine: str) -> MachineScope | None:
         if machine and machine not in self._scopes:
@@ -169,20 +166,14 @@ class _Expansion:
     def _message(self, message: Message, frame: _Frame) -> Message:
         ends = [self._lifeline(e, message.span, frame) for e in (message.sender, message.receiver)]
         sender, receiver = map(self._machine, ends)
-
-        def known_as(machine: Machine | None, *, sending: bool) -> str:
-            if not machine:
-                return ""
-            names = machine.outputs if sending else machine.receivable
-            lenient = frame.scenario.lenient or machine.lenient
-            return self.resolver.binder.known_as(message, names, lenient=lenient)
-
-        message = message._replace(
-            sender=ends[0],
-            receiver=ends[1],
-            sent_as=known_as(sender, sending=True),
-            received_as=known_as(receiver, sending=False),
-        )
+        lexicon, lenient = self.resolver.binder.lexicon, frame.scenario.lenient
+        if sender:
+            name = lexicon.sent_as(message, self.lifelines[ends[0]], lenient=lenient)
+            message = message._replace(sent_as=name)
+        if receiver:
+            name = lexicon.received_as(message, self.lifelines[ends[1]], lenient=lenient)
+            message = message._replace(received_as=name)
+        message = message._replace(sender=ends[0], receiver=ends[1])
         if not message.args:
             return message
         scope = self._scope(frame)
@@ -191,14 +182,13 @@ class _Expansion:
 
     def _mark(self, mark: Mark, frame: _Frame) -> Iterator[Given]:
         lifeline = self._lifeline(mark.lifeline, mark.span, frame)
-        machine, scope = self._machine(lifeline), frame.objects[mark.lifeline][1]
-        if not machine or not scope:
+        bound = self.lifelines.get(lifeline)
+        if not bound or not bound.machine:
             return
-        findings = self.catalog.findings
-        first = len(findings)
-        with located(mark.span):
-            states = marked_states(mark, machine, scope.states, findings)
-        findings[first:] = [found._replace(scenario=frame.chain[0]) for found in findings[first:]]
+        states, faults = self.resolver.marks_of(bound.machine).read(mark)
+        for fault in faults:
+            severity = "warning" if bound.guessed else fault.severity
+            self.catalog.findings.append(fault._replace(severity=severity, scenario=frame.chain[0]))
         if states:
             flags = any_of(Var(f"{lifeline}.{activity(state).name}", BOOL) for state in states)
             yield Given(lifeline, Formula(flags, mark.names[0], mark.span), mark.span)
@@ -212,7 +202,7 @@ class _Expansion:
         value = let.value and typed(let.value, scope, sort)
         var = self.variables.declare(let.name, sort or (value.term.sort if value else UNTYPED))
         writing.names[let.name] = var
-        return Let(var.name, var.sort, value, let.span)
+        return let._replace(name=var.name, sort=var.sort, value=value)
 
     def _fragment(self, fragment: Fragment, frame: _Frame) -> Fragment:
         operands = [

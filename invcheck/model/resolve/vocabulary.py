@@ -1,0 +1,88 @@
+"""By which name a machine knows a message."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+
+from invcheck.model.document import Synonym
+from invcheck.model.machine import Machine
+from invcheck.model.names import loose, words
+from invcheck.model.scenario import Lifeline, Message
+
+_BRACKETED = re.compile(r"\(([^(),]+)\)")
+_CONSTANT_OR_PHRASE = re.compile(r"(?:\w+(?:::|\.))*([A-Z][A-Z0-9_]+)|\w+::(\w+)|(\w+(?: \w+)+)")
+
+
+class _Vocabulary:
+    """The names of a machine's inputs, or of its outputs."""
+
+    def __init__(self, names: Iterable[str]):
+        self._names = dict.fromkeys(names)
+        self._similar = {loose(name): name for name in reversed(self._names)}
+
+    def known_as(self, readings: list[str], *, lenient: bool) -> str:
+        for reading in readings:
+            if reading in self._names:
+                return reading
+            if lenient and (similar := self._similar.get(loose(reading))):
+                return similar
+        return ""
+
+
+class Lexicon:
+    """The names of all machines, and the user's aliases for them."""
+
+    def __init__(self, machines: Mapping[str, Machine], aliases: Iterable[Synonym]):
+        self._machines = machines
+        self._inputs = cache(lambda name: _Vocabulary(machines[name].receivable))
+        self._outputs = cache(lambda name: _Vocabulary(machines[name].outputs))
+        self.trigger_keys = cache(lambda name: _by_key(machines[name].triggers))
+        self._meant: dict[str, list[str]] = defaultdict(list)
+        for alias in aliases:
+            self._meant[_spelling(alias.written)].append(alias.meant)
+
+    def sent_as(self, message: Message, sender: Lifeline, *, lenient: bool) -> str:
+        lenient = lenient or self._machines[sender.machine].lenient
+        return self._outputs(sender.machine).known_as(self._readings(message), lenient=lenient)
+
+    def received_as(self, message: Message, receiver: Lifeline, *, lenient: bool) -> str:
+        """Where the machine is a guess, so may the trigger be."""
+        lenient = lenient or self._machines[receiver.machine].lenient
+        name = self._inputs(receiver.machine).known_as(self._readings(message), lenient=lenient)
+        if name or not receiver.guessed:
+            return name
+        return self.likely_trigger(message, receiver.machine)
+
+    def likely_trigger(self, message: Message, machine: str) -> str:
+        triggers = self.trigger_keys(machine)
+        return next((triggers[key] for key in self.keys(message) if key in triggers), "")
+
+    def keys(self, message: Message) -> Iterator[str]:
+        """Its names, their words in any order, and a constant or phrase in its brackets."""
+        for name in filter(None, self._readings(message)):
+            yield from _keys_of(name)
+        for bracketed in _BRACKETED.findall(message.text):
+            if named := _CONSTANT_OR_PHRASE.fullmatch(bracketed.strip()):
+                yield loose(named[named.lastindex or 0])
+
+    def _readings(self, message: Message) -> list[str]:
+        """The names that a message may stand for, the surest first."""
+        own = [message.name, *message.other_names]
+        if not self._meant:
+            return own
+        spellings = map(_spelling, (message.text, *own))
+        return [*(meant for each in spellings for meant in self._meant.get(each, ())), *own]
+
+
+def _keys_of(name: str) -> tuple[str, ...]:
+    return tuple(filter(None, (loose(name), " ".join(sorted(words(name))))))
+
+
+def _by_key(names: Iterable[str]) -> dict[str, str]:
+    return {key: name for name in reversed(list(names)) for key in _keys_of(name)}
+
+
+def _spelling(label: str) -> str:
+    """A quoted name cannot hold a quote, so an `alias` need not repeat a label's."""
+    return loose(label.replace('"', ""))
