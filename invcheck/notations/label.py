@@ -82,7 +82,9 @@ def read_guard(text: Text, *, lenient: bool = False) -> Guard:
 
 
 def read_actions(text: Text, *, lenient: bool = False) -> tuple[Action, ...]:
-    return tuple([_action(part, lenient) for part in text.split(";,\n" if lenient else ";")])
+    return tuple(
+        [read_action(part, lenient=lenient) for part in text.split(";,\n" if lenient else ";")]
+    )
 
 
 def read_arguments(text: Text, *, lenient: bool = False) -> tuple[Argument, ...]:
@@ -124,7 +126,7 @@ def _argument(text: Text, lenient: bool) -> Argument:
         raise
 
 
-def _action(text: Text, lenient: bool) -> Action:
+def read_action(text: Text, *, lenient: bool = False) -> Action:
     if assignment := _ASSIGN.fullmatch(text.text) or _PREFIX_STEP.fullmatch(text.text):
         try:
             return _assignment(text, assignment)

@@ -60,6 +60,34 @@ class Text:
         closers = (at for at, depth in self._structure(opening) if depth == 0 and at > opening)
         return next(closers, None)
 
+    def masked(self) -> str:
+        """The text with `_` for each character that is inside brackets or quotes."""
+        pieces, shown, depth = [], 0, 0
+        for token in _STRUCTURE.finditer(self.text):
+            start, end = token.span()
+            if token[0] in _OPENING:
+                depth += 1
+                if depth == 1:
+                    pieces.append(self.text[shown:end])
+                    shown = end
+            elif token[0] in _CLOSING and depth:
+                depth -= 1
+                if not depth:
+                    pieces.append("_" * (start - shown))
+                    shown = start
+            elif end - start > 1 and not depth:
+                pieces += [self.text[shown : start + 1], "_" * (end - start - 2)]
+                shown = end - 1
+        return "".join([*pieces, "_" * (len(self.text) - shown) if depth else self.text[shown:]])
+
+    def cut(self, separator: re.Pattern[str]) -> list["Text"]:
+        """As `split`, at each match of a pattern."""
+        if not separator.search(self.text):
+            return [self] if self.text else []
+        edges = [at for match in separator.finditer(self.masked()) for at in match.span()]
+        ends = zip([0, *edges[1::2]], [*edges[::2], len(self.text)], strict=True)
+        return [part for start, end in ends if (part := self[start:end])]
+
     def _structure(self, start: int) -> Iterator[tuple[int, int]]:
         depth = 0
         for token in _STRUCTURE.finditer(self.text, start):

@@ -1,0 +1,55 @@
+"""The actions of a diagram's label, which may be code, words or both."""
+
+import re
+
+from invcheck.model.actions import Action, Call, Forget, Raise, Send
+from invcheck.notations.diagram.markup import bare_name, one_line, unbroken
+from invcheck.notations.label import read_action
+from invcheck.notations.scanning import Text
+
+CODE = re.compile(r"\w\(|[\w\]]\s*+(?:[-+*/:]?=(?!=)|\+\+|--)|\+\+\w|^\^|^(?:send|raise)\s+\S+$")
+"""What only an action would hold: a call, an assignment or a send."""
+
+_BETWEEN = re.compile(r"[;,·\v\n]")
+_OPERATORS = (*"=+-*/%&|<>?:.", " and", " or")
+_WRITTEN = (
+    r"(?<!\w)([^\W\d]\w*+)\s*+(?:\[[^\[\]]*+\]\s*+)*+(?:(?:[-+*/%:|&^]|<<|>>)?=(?!=)|\+\+|--|←)"
+    r"|(?:\+\+|--)([^\W\d]\w*)"
+)
+
+
+def read_effect(text: Text) -> tuple[Action, ...]:
+    if text.text.startswith("{") and text.closing(0) == len(text.text) - 1:
+        text = text[1:-1]
+    return tuple([action for part in _statements(text) for action in _actions(unbroken(part))])
+
+
+def _statements(text: Text) -> list[Text]:
+    """A line break next to an operator only wraps the line."""
+    if not _BETWEEN.search(text.text):
+        return [text] if text else []
+    mask, start, parts = text.masked(), 0, []
+    for mark in _BETWEEN.finditer(mask):
+        at = mark.start()
+        before, after = mask[max(at - 40, start) : at].rstrip(), mask[at : at + 40].lstrip()
+        unfinished = before.endswith(_OPERATORS) and not before.endswith(("++", "--"))
+        continued = after.startswith(_OPERATORS) and not after.startswith(("++", "--"))
+        if not (mark[0].isspace() and (unfinished or continued)):
+            parts.append(text[start:at])
+            start = at + 1
+    return [part for part in (*parts, text[start:]) if part]
+
+
+def _actions(text: Text) -> list[Action]:
+    action = read_action(text, lenient=True)
+    if isinstance(action, Send | Raise) and " " in action.name and '"' not in text.text:
+        # A real send would oblige the machine to model everything that its lifeline sends.
+        action = Call(one_line(text.text), (), text.span)
+    if isinstance(action, Call | Send | Raise):
+        action = action._replace(name=bare_name(action.name))
+    if isinstance(action, Forget) or (isinstance(action, Call) and not action.name.isidentifier()):
+        code = re.sub(r'"[^"]*"', "", text.text)
+        if written := [first or second for first, second in re.findall(_WRITTEN, code)]:
+            forget = Forget(tuple(dict.fromkeys(written)), text.span)
+            return [forget]
+    return [action]

@@ -1,0 +1,131 @@
+"""What a note says about the lifeline or state that it is on."""
+
+import re
+from collections.abc import Iterator
+
+from invcheck.model.scenario import Given, Invariant, Mark, Statement
+from invcheck.model.source import Formula, InputError, Span
+from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unbroken
+from invcheck.notations.diagram.sheet import Sheet
+from invcheck.notations.scanning import Text, read_formula
+
+_OPERATOR = re.compile(r"[<>≤≥≠∧∨¬∀∃]|[=!]=|&&|\|\||^(?:forall|exists)\b")
+_GIVEN = re.compile(r"given\s", re.IGNORECASE)
+_STATE_IS = re.compile(r"(?:(?:current|new)\s+)?(state|status)\s*+(?::=|==?|:)\s*+(?=\S)", re.I)
+_ARROW = re.compile(r"(?<!-)-++>|=>|[→⇒⟶]")
+_LONGEST_NAME = 80
+
+
+def braced_formula(text: Text, sheet: Sheet) -> Formula | None:
+    """The formula in a text that is all in braces, unless that is plainly data."""
+    if not text.text.startswith("{") or not text.text.endswith("}"):
+        return None
+    inner = unbroken(text[1:-1])
+    if text.closing(0) not in (None, len(text.text) - 1) or not re.search(r"\w", inner.text):
+        return None
+    mask = inner.masked()
+    keyed = re.match(r"""(?:"_*"|'[^']*'|[\w-]+)\s*:(?!=)""", mask)
+    if keyed or (re.search(r'[,:{]|\.\.\.|^"_*"$', mask) and not _OPERATOR.search(mask)):
+        return None
+    formula = formula_or_words(inner)
+    if not formula:
+        hint = "to have it proved, write a formula such as `{x > 30}`"
+        sheet.warn(text.span, "the words in these braces are no formula", hint)
+    return formula
+
+
+def formula_or_words(text: Text) -> Formula | None:
+    """Read a formula. What fails is an error only if it has an operator, and so was meant as one."""
+    try:
+        return read_formula(unbroken(text))
+    except InputError:
+        if _OPERATOR.search(text.text) or "=" in text.text:
+            raise
+        return None
+
+
+def read_note(lifeline: str, text: Text, span: Span, sheet: Sheet) -> Iterator[Statement]:
+    """A note on one lifeline."""
+    if text.text.startswith("{") and text.closing(0) in (None, len(text.text) - 1):
+        if formula := braced_formula(text, sheet):
+            yield Invariant(lifeline, formula, span)
+        return
+    lines = text.cut(LINE_BREAK)
+    for line in lines:
+        if line.text.startswith("{"):
+            if _OPERATOR.search(line[1:-1].masked()) and (formula := braced_formula(line, sheet)):
+                yield Invariant(lifeline, formula, span)
+        elif _GIVEN.match(line.text):
+            yield from _given(lifeline, line, span)
+        else:
+            yield from _marks(lifeline, line.text, span, alone=len(lines) == 1)
+
+
+def read_wide_note(text: Text, span: Span, sheet: Sheet) -> Iterator[Statement]:
+    """A note across lifelines. A formula in it must say whose each variable is."""
+    given = _GIVEN.match(text.text)
+    inner = text[given.end() :] if given else text[1:-1]
+    if not (given or text.text.startswith("{")) or not re.search(r"[=<>≤≥≠]|\w\.\w", inner.text):
+        return
+    try:
+        formula = read_formula(unbroken(inner))
+    except InputError:
+        formula = None
+    if formula and any("." in variable.name for variable in formula.term.variables):
+        yield (Given if given else Invariant)("", formula, span)
+    elif formula or (not given and _OPERATOR.search(inner.masked())):
+        hint = "put the note over one lifeline, or write each variable as `lifeline.x`"
+        sheet.warn(span, "this formula is on no one lifeline, so it is not checked", hint)
+
+
+def _given(lifeline: str, line: Text, span: Span) -> Iterator[Statement]:
+    """With a capital, `Given` may just start a sentence."""
+    condition = line[len("given") :]
+    sentence = line.text.startswith("Given")
+    if sentence and condition.text.isidentifier():
+        yield Mark(lifeline, (condition.text,), span)
+        return
+    try:
+        if formula := formula_or_words(condition):
+            yield Given(lifeline, formula, span)
+    except InputError:
+        if not sentence:
+            raise
+
+
+def _marks(lifeline: str, line: str, span: Span, *, alone: bool) -> Iterator[Mark]:
+    stated = _STATE_IS.match(line)
+    words = line[stated.end() :] if stated else line
+    if _ARROW.search(words):
+        for clause in re.split(r"[,;]|\.\s|\s(?:and|or|then)\s", words):
+            if chain := _chain(_ARROW.split(clause)):
+                yield Mark(lifeline, chain, span)
+    elif stated:
+        name = bare_name(re.split(r"[,;(]|\s[-–—]\s", words)[0].rstrip(". "))
+        several = re.search(r"[|/]|\sor\s", name)
+        if name:
+            yield Mark(lifeline, (name,), span, stated[1].lower() == "state" and not several)
+    elif alone and len(words) <= _LONGEST_NAME and (name := bare_name(words.strip("[]"))):
+        yield Mark(lifeline, (name,), span)
+
+
+def _chain(parts: list[str]) -> tuple[str, ...]:
+    """The names in `it goes from A -> B -> C at once`."""
+    words = [re.findall(r"\w[\w.-]*(?<![.-])", re.sub(r"\([^()]*\)", "", part)) for part in parts]
+    if len(parts) < 2 or not all(words):
+        return ()
+    first = re.findall(r"\w[\w.-]*(?<![.-])", re.sub(r"\([^()]*\)", "", parts[0]).split(":")[-1])
+    names = [_name_from(first[::-1] or words[0][::-1])[::-1], *words[1:-1], _name_from(words[-1])]
+    return tuple(" ".join(name) for name in names)
+
+
+def _name_from(words: list[str]) -> list[str]:
+    """The first word, with those after it if it is a name such as `Not Ready`."""
+    length = 1
+    while length < len(words) and all(map(_is_capitalised, words[length - 1 : length + 1])):
+        length += 1
+    return words[:length]
+
+
+def _is_capitalised(word: str) -> bool:
+    return word.istitle() and word.isalpha() and word not in ("State", "Status", "From")

@@ -1,0 +1,201 @@
+"""A transition's label as people write it, which is rarely `trigger [guard] / action`.
+
+Where a label can be read in two ways, the reading that asks less of a scenario wins: words become
+one trigger's name, and not an action that somebody would have to draw.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from invcheck.model.machine import Trigger
+from invcheck.model.names import loose
+from invcheck.model.source import Formula, Guard, Prose
+from invcheck.notations.diagram.effects import CODE, read_effect
+from invcheck.notations.diagram.markup import (
+    LINE_BREAK,
+    bare_name,
+    one_line,
+    unbroken,
+    unnumbered,
+)
+from invcheck.notations.label import Label, read_guard, read_trigger
+from invcheck.notations.scanning import Text
+
+COMPARISON = re.compile(r"[=!<>]=|[≤≥≠]|[\w)\]]\s*+[<>]\s*+-?\w|&&|\|\|")
+
+_BRACKETS = re.compile(r"\[_*+\]")
+_ALTERNATIVES = re.compile(r",|\s(?:or|OR)\s|\|+")
+_SLASH = re.compile("/")
+_CONDITION = re.compile(r"(?i:if\b|when\s+(?!\()|(?=(?:else|otherwise)$))")
+_SIMPLE = re.compile(r"[\w.:'\"-]++(?:\s*+\(_*+\))?")
+_PATH = r"://|(?:^|\s)/[\w{:.-][^\s/()=]*+/|\b(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)\s+/\S"
+_CODE_NAME = r"\w*(?:_|[a-z][A-Z])\w*+(?:\(_*\))?|[\w:.]++\(_*\)"
+
+
+class Reading(NamedTuple):
+    """A `remark` is what the label says besides, such as `(policy is Retain)`."""
+
+    label: Label
+    remark: str = ""
+
+
+def slash_is_habit(labels: Iterable[Text]) -> bool:
+    """Whether a machine is drawn in Mealy's way, so that even `coin/unlock` has an action."""
+    slashed = ["/" in label.masked() for label in labels if label]
+    return sum(slashed) > max(1, len(slashed) / 2)
+
+
+def read_transitions(text: Text, *, habit: bool = False) -> list[Reading]:
+    """Several transitions may share an arrow, with one whole label on each line."""
+    lines = text.cut(LINE_BREAK) if text.text.count("/") > 1 else []
+    if len(lines) < 2 or not all(" / " in line.masked() and _starts_label(line) for line in lines):
+        lines = [text]
+    return [_read(unnumbered(line), habit) for line in lines]
+
+
+def _starts_label(line: Text) -> bool:
+    return "=" not in line.masked().partition("/")[0]
+
+
+def _read(text: Text, habit: bool) -> Reading:
+    if text.text.isidentifier() and not _CONDITION.match(text.text):
+        return Reading(Label((Trigger("event", text.text),)))
+    slash = _action_slash(text, habit)
+    head, effect = (text, text[:0]) if slash is None else (text[:slash], text[slash + 1 :])
+    head, guards = _without_guards(head)
+    effect, late_guards = _without_late_guard(effect)
+    guards += late_guards
+    if not guards:
+        head, guards = _without_condition(head)
+    triggers, remark = _triggers(head)
+    return Reading(Label(triggers, _guard(guards), read_effect(effect)), remark)
+
+
+def _action_slash(text: Text, habit: bool) -> int | None:
+    """Where the actions begin, if any slash in the text means that."""
+    if "/" not in text.text:
+        return None
+    mask = text.masked()
+    slashes = [slash.start() for slash in _SLASH.finditer(mask)]
+    if not slashes:
+        return None
+    if guarded := re.search(r"\]\s*+/", mask):
+        if "=" not in mask[: guarded.start()] and " / " not in mask[: guarded.start()]:
+            return guarded.end() - 1
+    spaced = [at for at in slashes if mask[at + 1 : at + 2].isspace() or at == len(mask) - 1]
+    if re.search(_PATH, mask[: spaced[0] if spaced else None]):
+        return spaced[0] if spaced else None
+    first = slashes[0]
+    if first == 0 or ":=" in mask[first:] or "=" in mask[first:].replace("==", ""):
+        return first if not spaced or CODE.search(mask[first + 1 : spaced[0]]) else spaced[0]
+    parts = text.cut(_SLASH)
+    if _all_simple(parts) and len(parts) > 1 and (len(parts) > 2 or _akin(*parts)):
+        return None
+    if spaced:
+        return spaced[0]
+    loose_slash = mask[first - 1].isspace()
+    return first if habit or loose_slash or CODE.search(text[first + 1 :].masked()) else None
+
+
+def _akin(first: Text, second: Text) -> bool:
+    """Whether two names are a pair of events, such as `Start()` and `Restart()`."""
+    names = first.text, second.text
+    if not (all(name.endswith("()") for name in names) or all(map(str.isupper, names))):
+        return False
+    shorter, longer = sorted(map(loose, names), key=len)
+    handlers = all(re.match(r"[oO]n[_A-Z]", name) for name in names)
+    return handlers or (shorter != longer and longer.endswith(shorter))
+
+
+def _all_simple(parts: list[Text]) -> bool:
+    return all(_SIMPLE.fullmatch(part.masked()) for part in parts)
+
+
+def _without_guards(head: Text) -> tuple[Text, list[Text]]:
+    if "[" not in head.text:
+        return head, []
+    places = [found.span() for found in _BRACKETS.finditer(head.masked())]
+    if not places:
+        return head, []
+    guards = [head[start + 1 : end - 1] for start, end in places]
+    before, after = head[: places[0][0]], head[places[-1][1] :]
+    if before or not after or after.text.startswith("("):
+        return before, guards
+    return after, [guard for guard in guards if not re.fullmatch(r"[A-Z0-9]+", guard.text)]
+
+
+def _without_late_guard(effect: Text) -> tuple[Text, list[Text]]:
+    """`event / action [guard]`, but not `x := slot[i]`."""
+    if "[" not in effect.text:
+        return effect, []
+    mask = effect.masked()
+    if first := _BRACKETS.match(mask):
+        return effect[first.end() :], [effect[1 : first.end() - 1]]
+    start = mask.rfind("[")
+    if start > 0 and _BRACKETS.fullmatch(mask, start):
+        before = mask[:start]
+        if before[-1] == ")" or (before[-1].isspace() and not before.rstrip().endswith("=")):
+            return effect[:start], [effect[start + 1 : -1]]
+    return effect, []
+
+
+def _without_condition(head: Text) -> tuple[Text, list[Text]]:
+    """A guard that has no brackets: `if it rains`, `n > 3`, `retry if n < 3`."""
+    if keyword := _CONDITION.match(head.text):
+        if condition := head[keyword.end() :]:
+            return head[:0], [condition]
+    elif COMPARISON.search(mask := head.masked()):
+        keyword = re.search(r"\s(?:if|when)\s", mask)
+        start, end = keyword.span() if keyword else (0, 0)
+        only_names = not re.search(r"[=<>≤≥≠&]", mask)
+        if not only_names and isinstance(read_guard(head[end:], lenient=True), Formula):
+            return head[:start], [head[end:]]
+    return head, []
+
+
+def _guard(parts: list[Text]) -> Guard:
+    parts = [unbroken(part) for part in parts if part]
+    if len(parts) > 1:
+        joined = " and ".join(f"({part.text})" for part in parts)
+        guard = read_guard(Text(joined, parts[0].start), lenient=True)
+        words = ", ".join(one_line(part.text) for part in parts)
+        return guard if isinstance(guard, Formula) else Prose(words, parts[0].span)
+    if parts and parts[0].text.lower() == "otherwise":
+        return read_guard(Text("else", parts[0].start))
+    return read_guard(parts[0], lenient=True) if parts else None
+
+
+def _triggers(head: Text) -> tuple[tuple[Trigger, ...], str]:
+    """Words with a comma or an `or` in them may be one event or several, so both are kept."""
+    parts = [event for part in head.cut(_ALTERNATIVES) for event in _events_in(part)]
+    in_words = len(parts) > 1 and not _all_simple(parts)
+    triggers = [_trigger(part) for part in ([head, *parts] if in_words else parts)]
+    constants = re.search(r"\((?!\s*+(?:[a-z_]\w*+\s*+[,:)]|\)))", head.text)
+    remark = one_line(head.text) if in_words or constants else ""
+    return tuple(dict.fromkeys(triggers)), remark
+
+
+def _events_in(part: Text) -> list[Text]:
+    """`ACK/NACK`, or names from code on lines of their own."""
+    if "/" in part.text and not re.search(_PATH, part.text):
+        choices = part.cut(_SLASH)
+        if _all_simple(choices) and all(len(choice.text) > 1 for choice in choices):
+            return choices
+    lines = part.cut(LINE_BREAK)
+    if len(lines) > 1 and all(re.fullmatch(_CODE_NAME, line.masked()) for line in lines):
+        return lines
+    return [part]
+
+
+def _trigger(text: Text) -> Trigger:
+    text = unbroken(text)
+    if not re.search(r"\w", text.text):
+        return Trigger("optional", text.text)
+    if delay := re.fullmatch(r"(?i:after)\s+(\d.*)", text.text):
+        return Trigger("after", one_line(delay[1]))
+    trigger = read_trigger(text, lenient=True)
+    if trigger.kind != "event":
+        return trigger
+    parameters = trigger.parameters if any(trigger.parameters) else ()
+    return trigger._replace(name=bare_name(trigger.name) or text.text, parameters=parameters)

@@ -1,0 +1,1 @@
+"""Mermaid state and sequence diagrams."""

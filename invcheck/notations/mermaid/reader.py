@@ -1,0 +1,92 @@
+"""A Mermaid file or block: its front matter, and the one diagram that follows."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from invcheck.model.document import Document
+from invcheck.model.source import InputError
+from invcheck.notations.diagram.sheet import Origin, Source, source_of
+from invcheck.notations.scanning import Text
+
+if TYPE_CHECKING:
+    from invcheck.notations.mermaid.sequences import SequenceReader
+    from invcheck.notations.mermaid.states import StateReader
+
+_HEADER = re.compile(r"(?:(?P<state>stateDiagram(?:-v2)?)|sequenceDiagram)\b\s*+;?", re.IGNORECASE)
+_ACCESSIBILITY = re.compile(r"acc(?:Title|Descr)\s*+[:{]", re.IGNORECASE)
+_TITLE = re.compile(r"title(?:\s*+:|\s++(?![-<:]))", re.IGNORECASE)
+
+
+def read(document: Document) -> None:
+    source = source_of(document)
+    if any(line.text.startswith(("```", "~~~")) for line in source.lines):
+        from invcheck.notations import markdown
+
+        markdown.read(document)
+    else:
+        read_source(document, source)
+
+
+def read_source(document: Document, source: Source) -> None:
+    title, lines = _after_front_matter(source.lines)
+    lines = list(_without_settings(lines))
+    at = next((at for at, line in enumerate(lines) if not line.text.startswith("%%")), None)
+    header = None if at is None else _HEADER.match(lines[at].text)
+    if at is None or not header:
+        return
+    reader = _reader(bool(header["state"]), document, Origin(lines[at].span, source.heading))
+    if title:
+        reader.sheet.entitle(title)
+    lines[at] = lines[at][header.end() :]
+    rest = filter(None, lines)
+
+    def read_line(line: Text) -> None:
+        if line.text.startswith("%%"):
+            reader.sheet.comment(line[len(line.text) - len(line.text.lstrip("%")) :])
+        elif (keyword := _TITLE.match(line.text)) and not (header["state"] and ":" in keyword[0]):
+            reader.sheet.entitle(line[keyword.end() :])
+        elif not line.text.startswith("#"):
+            reader.read(line[: line.text.index("%%")] if "%%" in line.text else line, rest)
+
+    reader.sheet.read_each(rest, read_line)
+    reader.finish()
+
+
+def _after_front_matter(lines: list[Text]) -> tuple[Text | None, list[Text]]:
+    if not lines or lines[0].text != "---":
+        return None, lines
+    end = next((at for at, line in enumerate(lines) if at and line.text == "---"), 0)
+    outermost = (line for line in lines[:end] if line.start.column <= lines[0].start.column)
+    title = next((line[6:] for line in outermost if line.text.lower().startswith("title:")), None)
+    return title, lines[end + 1 :]
+
+
+def _without_settings(lines: list[Text]) -> Iterator[Text]:
+    """Leave out `%%{init: ...}%%`, and the texts for screen readers."""
+    rest = iter(lines)
+    for line in rest:
+        described = _ACCESSIBILITY.match(line.text)
+        if not described and not line.text.startswith("%%{"):
+            yield line
+        elif not described or described[0].endswith("{"):
+            closer = "}" if described else "}%%"
+            last = (
+                line if closer in line.text else next((t for t in rest if closer in t.text), None)
+            )
+            if last is None:
+                raise InputError(line.span, f"this is never closed by `{closer}`")
+            if after := last[last.text.index(closer) + len(closer) :]:
+                yield after
+
+
+def _reader(is_state: bool, document: Document, origin: Origin) -> "StateReader | SequenceReader":
+    if is_state:
+        from invcheck.notations.diagram.machines import MachineSheet
+        from invcheck.notations.mermaid.states import StateReader
+
+        return StateReader(MachineSheet(document, origin))
+    from invcheck.notations.diagram.scenarios import ScenarioSheet
+    from invcheck.notations.mermaid.sequences import SequenceReader
+
+    return SequenceReader(ScenarioSheet(document, origin))

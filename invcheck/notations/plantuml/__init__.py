@@ -1,0 +1,1 @@
+"""PlantUML state and sequence diagrams."""

@@ -1,0 +1,105 @@
+"""A PlantUML diagram's lines as statements: notes gathered, and layout and style left out."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from invcheck.model.source import InputError
+from invcheck.notations.diagram.sheet import lines_until
+from invcheck.notations.scanning import Text
+
+COLOUR = r"\#[\w#/|\\;.-]++(?:(?<=[a-z]):(?=[\w#])[\w#/|\\;.:-]++(?=\s*+(?:$|[:{])))?"
+DECORATION = (
+    rf"(?:\s*+(?:<<.*?>>|\[\[.*?\]\]|\#\#(?:\[\w+\])?\w*+|{COLOUR}|\$\w++|order\s+-?\d++))*+"
+)
+"""Stereotypes, links, colours and tags, which may follow most names."""
+
+_FIRST_WORD = re.compile(r"(?:[/&]\s*+)?(?:\{\w++\}\s*+)?(<?\w*+)")
+_ARROW_NEXT = re.compile(r"\s*+(?:[ox]?<{1,2}-|-++[>\[\\/]|-++[a-z]++-++>|-++[xo]\s)")
+_CAPTIONS = ("title", "header", "footer", "legend", "caption")
+_SIDES = ("left", "right", "center", "top", "bottom")
+_STYLES = (
+    *("skinparam", "skinparamlocked", "skin", "scale", "hide", "show", "remove", "restore"),
+    *("autonumber", "mainframe", "sprite", "set", "allowmixing", "allow_mixing", "footbox"),
+    *("ignore", "autonewpage", "page", "rotate", "minwidth", "url", "layout_new_line", "json"),
+)
+
+
+class Statement(NamedTuple):
+    """`word` is its first word in lower case, unless that is a name at the end of an arrow.
+
+    A comment has the word `'`. `body` is the text of a note, a `ref` or a title.
+    """
+
+    word: str
+    line: Text
+    body: Text | None = None
+
+
+def outline(lines: list[Text]) -> list[Statement]:
+    statements = []
+    rest = iter(lines)
+    for line in rest:
+        if line.text.startswith("'"):
+            statements.append(Statement("'", line[1:]))
+        elif statement := _statement(line, rest):
+            statements.append(statement)
+    return statements
+
+
+def _statement(line: Text, rest: Iterator[Text]) -> Statement | None:
+    first = _FIRST_WORD.match(line.text)
+    assert first
+    word = first[1].lower()
+    if _ARROW_NEXT.match(line.text, first.end()) and word not in ("return", "else"):
+        return Statement("", line)
+    if first.start(1) and word:
+        line = line[first.start(1) :] if word.isalpha() else line
+    after = line.text[len(word) :].lstrip()
+    described = after.startswith(":") and word not in _CAPTIONS
+    if word in ("note", "hnote", "rnote", "floating", "ref") and after and not described:
+        return _note("ref" if word == "ref" else "note", line, rest)
+    if word in _SIDES and (caption := re.match(r"(?i)header|footer|to\s+\w+\s+direction", after)):
+        word, after = caption[0].lower(), after[caption.end() :]
+        if word.startswith("to"):
+            return Statement("direction", line)
+    if word in _CAPTIONS:
+        placed = word == "legend" and all(side in _SIDES for side in after.lower().split())
+        body = line[len(line.text) - len(after.lstrip(":")) :]
+        if placed or not after:
+            body = _body(rf"end\s?{word}", line, rest)
+        return Statement("title", line, body) if word == "title" else None
+    if word == "<style":
+        if "</style>" not in line.text.lower():
+            _body(r".*</style>", line, rest)
+        return None
+    if (word in _STYLES and not described) or line.text == "{":
+        _skip_braces(line, rest)
+        return Statement("style", line)
+    if word in ("participant", "actor") and line.text.endswith("["):
+        return Statement(word, line[:-1], _body(r"\]", line, rest))
+    return Statement(word, line)
+
+
+def _note(word: str, line: Text, rest: Iterator[Text]) -> Statement:
+    if re.match(r'(?i)\w+\s+"', line.text):
+        return Statement(word, line, line[line.text.index('"') + 1 : line.text.rindex('"')])
+    head = re.match(rf'(?:[^:"#<\[]++|"[^"]*+"|<<.*?>>|\[\[.*?\]\]|{COLOUR}|[#<\[])*+:', line.text)
+    if head:
+        return Statement(word, line[: head.end() - 1], line[head.end() :])
+    if line.text.endswith("{"):
+        return Statement(word, line[:-1], _body(r"\}", line, rest))
+    end = r"end\s?(?:ref)?" if word == "ref" else r"end\s?[hr]?note"
+    return Statement(word, line, _body(end, line, rest))
+
+
+def _body(end: str, opening: Text, rest: Iterator[Text]) -> Text:
+    return lines_until(end, opening, (line for line in rest if not line.text.startswith("'")))
+
+
+def _skip_braces(opening: Text, rest: Iterator[Text]) -> None:
+    depth = opening.text.count("{") - opening.text.count("}")
+    while depth > 0 and (line := next(rest, None)):
+        depth += line.text.count("{") - line.text.count("}")
+    if depth > 0:
+        raise InputError(opening.span, "this `{` is never closed")

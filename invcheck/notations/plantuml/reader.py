@@ -1,0 +1,68 @@
+"""A PlantUML file or block: its diagrams, each read as the kind that it turns out to be."""
+
+from typing import TYPE_CHECKING
+
+from invcheck.model.document import Document
+from invcheck.model.findings import Finding, bad_input
+from invcheck.model.source import InputError
+from invcheck.notations.diagram.sheet import Origin, Source, source_of
+from invcheck.notations.plantuml.blocks import blocks_in, logical_lines
+from invcheck.notations.plantuml.kinds import kind_of
+from invcheck.notations.plantuml.outline import Statement, outline
+from invcheck.notations.scanning import Text
+
+if TYPE_CHECKING:
+    from invcheck.notations.plantuml.sequences import SequenceReader
+    from invcheck.notations.plantuml.states import StateReader
+
+
+def read(document: Document) -> None:
+    read_source(document, source_of(document))
+
+
+def read_source(document: Document, source: Source) -> None:
+    for block in blocks_in(source.lines):
+        try:
+            _read_diagram(document, Origin(block.span, source.heading, block.name), block.lines)
+        except InputError as error:
+            document.findings.append(bad_input(error))
+
+
+def _read_diagram(document: Document, origin: Origin, lines: list[Text]) -> None:
+    warnings: list[Finding] = []
+    lines = logical_lines(lines)
+    if any(line.text.startswith("!") for line in lines):
+        from invcheck.notations.plantuml.preprocessor import preprocessed
+
+        lines = preprocessed(lines, warnings)
+    statements = outline(lines)
+    titles = [statement.body for statement in statements if statement.word == "title"]
+    names = [document.file.rpartition("/")[2], origin.name, origin.heading]
+    kind = kind_of(statements, " ".join([*names, *(title.text for title in titles if title)]))
+    if not kind:
+        return
+    document.findings += warnings
+    reader = _reader(kind, document, origin)
+
+    def read_statement(statement: Statement) -> None:
+        if statement.word == "'":
+            reader.sheet.comment(statement.line)
+        elif statement.word == "title" and statement.body is not None:
+            reader.sheet.entitle(statement.body)
+        elif statement.word not in ("style", "direction"):
+            reader.read(statement)
+
+    reader.sheet.read_each(statements, read_statement)
+    reader.finish()
+
+
+def _reader(kind: str, document: Document, origin: Origin) -> "StateReader | SequenceReader":
+    if kind == "state":
+        from invcheck.notations.diagram.machines import MachineSheet
+        from invcheck.notations.plantuml.states import StateReader
+
+        return StateReader(MachineSheet(document, origin))
+    from invcheck.notations.diagram.scenarios import ScenarioSheet
+    from invcheck.notations.plantuml.sequences import SequenceReader
+
+    return SequenceReader(ScenarioSheet(document, origin))
