@@ -1,7 +1,9 @@
 """Files to documents: which reader takes which file."""
 
+import os
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -9,26 +11,47 @@ from invcheck.model.document import Document
 from invcheck.model.findings import bad_input
 from invcheck.model.limits import MOST_FILE_BYTES
 from invcheck.model.source import InputError, Span
+from invcheck.notations.folders import files_in
+
+_MERMAID = (".mmd", ".mermaid")
+_MARKDOWN = (".md", ".markdown", ".mdx")
+_XMI = (".uml", ".xmi", ".xml")
+PLANTUML = (".puml", ".plantuml", ".pu", ".iuml", ".wsd")
 
 TEXT_READERS = {
     ".inv": "inv.reader",
-    **dict.fromkeys((".puml", ".plantuml", ".pu", ".iuml", ".wsd"), "plantuml.reader"),
-    **dict.fromkeys((".mmd", ".mermaid"), "mermaid.reader"),
-    **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
+    **dict.fromkeys(PLANTUML, "plantuml.reader"),
+    **dict.fromkeys(_MERMAID, "mermaid.reader"),
+    **dict.fromkeys(_MARKDOWN, "markdown"),
     ".sd": "montiarc.reader",
 }
 """Each has `read(document)`, which fills the document in from its `text`."""
 
-XML_READERS = {
-    **dict.fromkeys((".uml", ".xmi", ".xml"), "xmi.reader"),
-    ".scxml": "scxml.reader",
-}
+XML_READERS = {**dict.fromkeys(_XMI, "xmi.reader"), ".scxml": "scxml.reader"}
 """Each has `read(document, data)`, since XML states its own encoding."""
+
+_MERMAID_SIGNS = (b"sequencediagram", b"statediagram")
+_SIGNS = {
+    **dict.fromkeys((".pu", ".iuml", ".wsd"), (b"@startuml",)),
+    **dict.fromkeys(_MERMAID, _MERMAID_SIGNS),
+    **dict.fromkeys(_MARKDOWN, (*_MERMAID_SIGNS, b"uml", b"```pu\n", b"```wsd")),
+    ".sd": (b"sequencediagram",),
+}
+"""Other kinds of file have these suffixes too. One that holds a model has one of the words."""
+
+_BLOCK = 2**20
+_HEAD = 2**13
+_LONGEST_SIGN = 32
 
 
 def read_paths(paths: Iterable[Path]) -> list[Document]:
-    """Read the files, and those in the folders. What goes wrong becomes a finding."""
-    return [read_file(file) for file in _each_once(paths)]
+    """Read the files, and those in the folders that hold a model. A fault becomes a finding."""
+    files: dict[str, Path] = {}
+    for path in paths:
+        walked = files_in(path, {*TEXT_READERS, *XML_READERS})
+        for file in filter(_may_hold_model, walked) if os.path.isdir(path) else [path]:  # noqa: PTH112
+            files.setdefault(os.path.realpath(file), file)
+    return [read_file(file) for file in files.values()]
 
 
 def read_file(path: Path) -> Document:
@@ -54,11 +77,14 @@ def read_text(path: Path) -> str:
 
 def _fill(document: Document, path: Path) -> None:
     suffix = path.suffix.lower()
+    if suffix in XML_READERS:
+        data = _bytes(path)
+        suffix = _true_suffix(data) or suffix
     if suffix in TEXT_READERS:
         document.text = read_text(path)
         import_module(f"{__package__}.{TEXT_READERS[suffix]}").read(document)
     elif suffix in XML_READERS:
-        import_module(f"{__package__}.{XML_READERS[suffix]}").read(document, _bytes(path))
+        import_module(f"{__package__}.{XML_READERS[suffix]}").read(document, data)
     else:
         _bytes(path)
         known = " ".join([*TEXT_READERS, *XML_READERS])
@@ -76,15 +102,43 @@ def _bytes(path: Path) -> bytes:
         raise InputError(place, f"cannot read the file: {error.strerror}") from None
 
 
-def _each_once(paths: Iterable[Path]) -> Iterator[Path]:
-    seen: set[Path] = set()
-    for path in paths:
-        for file in _files_in(path) if path.is_dir() else [path]:
-            if (real := file.resolve()) not in seen:
-                seen.add(real)
-                yield file
+def _may_hold_model(path: Path) -> bool:
+    """A quick look, whatever the file's size or encoding. One that cannot be read is reported."""
+    suffix = path.suffix.lower()
+    signs = _SIGNS.get(suffix, ())
+    if not signs and suffix not in _XMI:
+        return True
+    try:
+        with path.open("rb") as file:
+            if suffix in _XMI:
+                found = _true_suffix(file.read(_HEAD))
+                if found != ".xmi":
+                    return bool(found)
+                signs = (b"statemachine", b"interaction")
+                file.seek(0)
+            block = b""
+            while more := file.read(_BLOCK):
+                block = block[-_LONGEST_SIGN:] + _searchable(more)
+                if any(sign in block for sign in signs):
+                    return True
+    except OSError:
+        return True
+    return False
 
 
-def _files_in(folder: Path) -> list[Path]:
-    suffixes = {*TEXT_READERS, *XML_READERS}
-    return sorted(p for p in folder.rglob("*") if p.suffix.lower() in suffixes and p.is_file())
+def _true_suffix(data: bytes) -> str:
+    """What the start of a `.xml` or `.uml` file shows it to be, if it is a model."""
+    head = _searchable(data[:_HEAD])
+    if not head.lstrip(b"\xef\xbb\xbf\xff\xfe \t\n").startswith(b"<"):
+        return ".puml" if b"@startuml" in head else ""
+    root = re.search(rb"<(?:[\w.-]++:)?(\w[^<>]*+)", re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", head))
+    if root and re.match(rb"scxml\b", root[1]):
+        return ".scxml"
+    return (
+        ".xmi" if root and re.search(rb"^xmi\b|xmlns:(?:xmi|uml)|xmi[:.]version", root[1]) else ""
+    )
+
+
+def _searchable(data: bytes) -> bytes:
+    """Without its zero bytes, UTF-16 can be searched too."""
+    return data.translate(None, b"\0\r").lower()

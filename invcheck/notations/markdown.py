@@ -74,7 +74,7 @@ def _body(
     """The line after the block, and the block's own lines."""
     fence, quotes = opening["fence"], opening["margin"].count(">")
     margin = re.compile(rf"(?:[ \t]*+>){{{quotes}}}" if quotes else "^" if fence else r"(?:<!--)?")
-    body = []
+    body: list[Text] = []
     for at in range(first, len(lines)):
         quoted = margin.match(lines[at])
         if not quoted:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from invcheck.model.actions import Action
 from invcheck.model.source import Formula, Span
-from invcheck.notations.diagram.effects import CODE, read_effect
+from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, read_effect
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unnumbered
 from invcheck.notations.diagram.notes import braced_formula, formula_or_words
 from invcheck.notations.diagram.sheet import Sheet
@@ -53,7 +53,7 @@ class Behaviour:
         if _is_reaction(rest, announced=word == "on" and item.text[0] == "o", in_note=in_note):
             self._react(rest)
             return True
-        if not in_note and re.search(r":=|[-+]=|\w\+\+(?<![cC]\+\+)", item.text):
+        if not in_note and ASSIGNMENT.search(item.text):
             hint = "start the line with `entry /`, `exit /` or `event /`"
             sheet.warn(item.span, "nothing says when this action runs, so it is left out", hint)
         return False

@@ -10,6 +10,9 @@ from invcheck.notations.scanning import Text
 CODE = re.compile(r"\w\(|[\w\]]\s*+(?:[-+*/:]?=(?!=)|\+\+|--)|\+\+\w|^\^|^(?:send|raise)\s+\S+$")
 """What only an action would hold: a call, an assignment or a send."""
 
+ASSIGNMENT = re.compile(r":=|[-+]=|\w\+\+(?<!\b[cC]\+\+)")
+"""An assignment that cannot be mistaken for words."""
+
 _BETWEEN = re.compile(r"[;,·\v\n]")
 _OPERATORS = (*"=+-*/%&|<>?:.", " and", " or")
 _WRITTEN = (
@@ -21,7 +24,7 @@ _WRITTEN = (
 def read_effect(text: Text) -> tuple[Action, ...]:
     if text.text.startswith("{") and text.closing(0) == len(text.text) - 1:
         text = text[1:-1]
-    return tuple([action for part in _statements(text) for action in _actions(unbroken(part))])
+    return tuple([_action(unbroken(part)) for part in _statements(text)])
 
 
 def _statements(text: Text) -> list[Text]:
@@ -40,7 +43,7 @@ def _statements(text: Text) -> list[Text]:
     return [part for part in (*parts, text[start:]) if part]
 
 
-def _actions(text: Text) -> list[Action]:
+def _action(text: Text) -> Action:
     action = read_action(text, lenient=True)
     if isinstance(action, Send | Raise) and " " in action.name and '"' not in text.text:
         # A real send would oblige the machine to model everything that its lifeline sends.
@@ -50,6 +53,5 @@ def _actions(text: Text) -> list[Action]:
     if isinstance(action, Forget) or (isinstance(action, Call) and not action.name.isidentifier()):
         code = re.sub(r'"[^"]*"', "", text.text)
         if written := [first or second for first, second in re.findall(_WRITTEN, code)]:
-            forget = Forget(tuple(dict.fromkeys(written)), text.span)
-            return [forget]
-    return [action]
+            return Forget(tuple(dict.fromkeys(written)), text.span)
+    return action

@@ -72,9 +72,9 @@ def operator_named(title: Text) -> tuple[str, Text]:
     if operator in get_args(Operator) and operator != "ref":
         if rest.text.startswith(("[", "{", "(")) or (not rest and not lists_names):
             return operator, rest
-        if lists_names and rest and not word.istitle():
-            if all(" " not in name.masked() for name in rest.split(",")):
-                return operator, rest
+        in_words = word.istitle() or any(" " in name.masked() for name in rest.split(","))
+        if lists_names and rest and not in_words:
+            return operator, rest
     return PLAIN, title
 
 

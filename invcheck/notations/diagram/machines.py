@@ -11,6 +11,7 @@ from invcheck.model.names import loose
 from invcheck.model.source import InputError, Prose, Span
 from invcheck.notations import declarations
 from invcheck.notations.diagram.descriptions import Behaviour
+from invcheck.notations.diagram.effects import ASSIGNMENT
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, one_line, plain
 from invcheck.notations.diagram.sheet import MACHINE_ANNOTATIONS, Origin, Sheet
 from invcheck.notations.diagram.transitions import read_transitions, slash_is_habit
@@ -205,7 +206,7 @@ class MachineSheet(Sheet):
             drawn = Transition(source.id, (target.id,), span, bare=not text)
             for label, remark in read_transitions(text, habit=habit) if text else ():
                 remarked.append((drawn._replace(**label._asdict()), remark))
-                if any(":=" in trigger.name for trigger in label.triggers):
+                if any(ASSIGNMENT.search(trigger.name) for trigger in label.triggers):
                     self.warn(text.span, "this assignment is left out", "put a `/` before it")
             if not text:
                 remarked.append((drawn, ""))

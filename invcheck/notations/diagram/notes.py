@@ -35,7 +35,7 @@ def braced_formula(text: Text, sheet: Sheet) -> Formula | None:
 
 
 def formula_or_words(text: Text) -> Formula | None:
-    """Read a formula. What fails is an error only if it has an operator, and so was meant as one."""
+    """Read a formula. A failure is an error only if an operator shows that one was meant."""
     try:
         return read_formula(unbroken(text))
     except InputError:

@@ -63,8 +63,10 @@ def _read(text: Text, habit: bool) -> Reading:
         return Reading(Label((Trigger("event", text.text),)))
     slash = _action_slash(text, habit)
     head, effect = (text, text[:0]) if slash is None else (text[:slash], text[slash + 1 :])
-    head, guards = _without_guards(head)
-    effect, late_guards = _without_late_guard(effect)
+    head, guards, after = _around_guards(head)
+    if not effect and CODE.search(after.masked()):
+        effect = after
+    effect, late_guards = _without_late_guards(effect)
     guards += late_guards
     if not guards:
         head, guards = _without_condition(head)
@@ -80,9 +82,9 @@ def _action_slash(text: Text, habit: bool) -> int | None:
     slashes = [slash.start() for slash in _SLASH.finditer(mask)]
     if not slashes:
         return None
-    if guarded := re.search(r"\]\s*+/", mask):
-        if "=" not in mask[: guarded.start()] and " / " not in mask[: guarded.start()]:
-            return guarded.end() - 1
+    guarded = re.search(r"\]\s*+/", mask)
+    if guarded and not re.search(r"=| / ", mask[: guarded.start()]):
+        return guarded.end() - 1
     spaced = [at for at in slashes if mask[at + 1 : at + 2].isspace() or at == len(mask) - 1]
     if re.search(_PATH, mask[: spaced[0] if spaced else None]):
         return spaced[0] if spaced else None
@@ -112,32 +114,34 @@ def _all_simple(parts: list[Text]) -> bool:
     return all(_SIMPLE.fullmatch(part.masked()) for part in parts)
 
 
-def _without_guards(head: Text) -> tuple[Text, list[Text]]:
-    if "[" not in head.text:
-        return head, []
-    places = [found.span() for found in _BRACKETS.finditer(head.masked())]
+def _around_guards(head: Text) -> tuple[Text, list[Text], Text]:
+    """The triggers, the guards, and what follows those. `[IPC] go` has a tag, not a guard."""
+    places = [m.span() for m in _BRACKETS.finditer(head.masked())] if "[" in head.text else []
     if not places:
-        return head, []
+        return head, [], head[:0]
     guards = [head[start + 1 : end - 1] for start, end in places]
     before, after = head[: places[0][0]], head[places[-1][1] :]
-    if before or not after or after.text.startswith("("):
-        return before, guards
-    return after, [guard for guard in guards if not re.fullmatch(r"[A-Z0-9]+", guard.text)]
+    if before or not after or re.search(r"^\(|=|\+\+", after.masked()):
+        return before, guards, after
+    return after, [guard for guard in guards if not re.fullmatch("[A-Z0-9]+", guard.text)], before
 
 
-def _without_late_guard(effect: Text) -> tuple[Text, list[Text]]:
+def _without_late_guards(effect: Text) -> tuple[Text, list[Text]]:
     """`event / action [guard]`, but not `x := slot[i]`."""
-    if "[" not in effect.text:
-        return effect, []
-    mask = effect.masked()
+    mask = effect.masked() if "[" in effect.text else ""
     if first := _BRACKETS.match(mask):
         return effect[first.end() :], [effect[1 : first.end() - 1]]
-    start = mask.rfind("[")
-    if start > 0 and _BRACKETS.fullmatch(mask, start):
-        before = mask[:start]
-        if before[-1] == ")" or (before[-1].isspace() and not before.rstrip().endswith("=")):
-            return effect[:start], [effect[start + 1 : -1]]
-    return effect, []
+    places: list[tuple[int, int]] = []
+    end = len(mask)
+    for start, stop in reversed([found.span() for found in _BRACKETS.finditer(mask)]):
+        if mask[stop:end].strip() or not re.search(
+            r"\)$|[^=\s]\s++$", mask[max(start - 40, 0) : start]
+        ):
+            break
+        places.append((start, stop))
+        end = start
+    guards = [effect[start + 1 : stop - 1] for start, stop in reversed(places)]
+    return effect[:end] if places else effect, guards
 
 
 def _without_condition(head: Text) -> tuple[Text, list[Text]]:

@@ -14,7 +14,8 @@ def statements_in(line: Text, starts_statement: Callable[[str], bool], sheet: Sh
     if ";" not in line.text:
         return [line]
     marks = [found.start() for found in _BARE.finditer(line.text) if found[1]]
-    cuts, strays = [], []
+    cuts: list[int] = []
+    strays: list[int] = []
     for mark, end in zip(marks, [*marks[1:], len(line.text)], strict=False):
         following = line.text[mark + 1 : end].strip()
         (cuts if not following or starts_statement(following) else strays).append(mark)

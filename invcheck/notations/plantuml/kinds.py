@@ -1,60 +1,75 @@
 """Which kind of diagram a PlantUML block is. Nothing but its statements tells."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from invcheck.notations.plantuml.outline import Statement
 
-_ONLY_IN_SEQUENCES = (
+_ONLY_IN_SEQUENCES = {
     *("participant", "activate", "deactivate", "autoactivate", "alt", "opt", "loop", "par"),
-    *("box", "ref", "return", "destroy"),
-)
-_OTHER_ELEMENTS = (
+    *("ref", "return", "destroy"),
+}
+_OTHER_ELEMENTS = {
     *("class", "abstract", "interface", "enum", "annotation", "struct", "protocol", "exception"),
     *("package", "namespace", "object", "map", "diamond", "circle", "usecase", "component"),
     *("node", "artifact", "cloud", "folder", "file", "frame", "rectangle", "card", "agent"),
     *("storage", "stack", "hexagon", "person", "port", "label", "together", "archimate"),
-    *("start", "stop", "if", "while", "repeat", "fork", "split", "switch", "direction"),
+    *("start", "stop", "if", "while", "repeat", "fork", "split", "switch"),
     *("robust", "concise", "clock", "binary", "analog", "salt", "nwdiag", "ditaa", "digraph"),
-)
-_STATE = re.compile(r"\[\*\]|\[H\*?\]")
+}
+_FREE_TEXT = ("'", "title", "style", "note", "group", "else", "break", "critical", "box", "newpage")
+_STATE = re.compile(r"\[\*\]|\[[Hh]\*?\]|^(?i:state)\s++[\w\"]")
 _OTHER_SIGNS = (
-    r"^[:(]|^\[[^-<ox\\/]|^\|[^|]|\{$|\(\*\)|<\||\|>|\.\.|<\.|\.>|[*o+#]--\s|\s--[*+#]|\s--?\s"
-    r"|-(?:left|right|up|down|le|ri|do|[lrud])-|[->]\s*+(?:[(\[]\w|\"[^\"]*+\"\s++(?!as\b)\w)"
+    r"^$|^\(|^\[[^-<ox\\/]|^\|[^|]|\{$|\(\*\)|<\||\|>|\.\.|<\.|\.>|[*+#]--|--[*+#]\s"
+    r"|\w\s++o?--?o?\s++\w"
+    r"|-(?:left|right|up|down|le|ri|do|[lrud])-"
+    r"|[->]\s*+(?:\([^\W\d]|\[\w[^\[\]]*+\]\s*+$|\"\"\s++(?!as\b|order\b)\w)"
 )
 
 
 def kind_of(statements: list[Statement], names: str) -> Literal["state", "sequence"] | None:
     """`names` are what the diagram is called, which settles a drawing of bare arrows."""
-    words = {statement.word for statement in statements}
-    lines = [s.line.text for s in statements if s.word not in ("'", "title", "style")]
-    heads = [line.partition(":")[0] for line in lines]
-    if any(re.match(r"(?i)state\s+[\w\"]", line) for line in lines):
+    drawn = list(_drawing(statements))
+    heads = [re.sub(r'"[^"]*+"', '""', s.line.text).partition(":")[0].rstrip() for s in drawn]
+    words = {s.word for s, head in zip(drawn, heads, strict=True) if not _describes(s, head)}
+    if any(map(_STATE.search, heads)) and "participant" not in words:
         return "state"
-    if words.intersection(_ONLY_IN_SEQUENCES) - _also_names(statements):
-        if not any(head.startswith("[*]") for head in heads):
-            return "sequence"
-    if any(_STATE.search(head) for head in heads):
-        return "state"
-    if words.intersection(_OTHER_ELEMENTS) - {"direction"} - _also_names(statements):
+    if words & _ONLY_IN_SEQUENCES:
+        return "sequence"
+    if words & _OTHER_ELEMENTS:
         return None
     styles = " ".join(s.line.text.lower() for s in statements if s.word == "style")
-    reacts = any(re.match(r"(?i)\w+\s*:\s*(?:entry|exit|do)\s*/", line) for line in lines)
-    if "empty description" in styles or reacts:
+    if "empty description" in styles or any(map(_has_action, drawn)):
         return "state"
-    drawn = [
-        s.line.text.partition(":")[0] or ":"
-        for s in statements
-        if s.word not in ("'", "title", "style", "note", "group", "else", "break", "critical")
-        and not s.line.text.startswith(("==", "...", "||"))
-    ]
-    if "direction" in words or any(re.search(_OTHER_SIGNS, head) for head in drawn):
-        called_so = re.search(r"(?i)state|fsm|life.?cycle", names)
-        arrows = all(re.fullmatch(r"\w++\s*+(?:-[^>]*+>\s*+\w++\s*+)?", head) for head in drawn[:])
-        return "state" if called_so and arrows else None
-    return "sequence" if any("-" in head for head in drawn) or "note" in words else None
+    if "direction" in words or any(re.search(_OTHER_SIGNS, head) for head in heads):
+        arrows = r"\w++(?:\s*+-[^>]*+>\s*+\w++)?|(?:left|top) to \w+ direction"
+        only_arrows = all(re.fullmatch(arrows, head) for head in heads)
+        return "state" if only_arrows and re.search("(?i)state|fsm|life.?cycle", names) else None
+    noted = any(statement.word == "note" for statement in statements)
+    return "sequence" if noted or any("-" in head for head in heads) else None
 
 
-def _also_names(statements: list[Statement]) -> set[str]:
-    """Keywords that start a line such as `Stop : the motor is off`."""
-    return {s.word for s in statements if s.line.text[len(s.word) :].lstrip().startswith(":")}
+def _drawing(statements: list[Statement]) -> Iterator[Statement]:
+    """Without what may say anything: captions, a class's members, an activity's further lines."""
+    closers: tuple[str, ...] = ()
+    for statement in statements:
+        word, line = statement.word, statement.line.text
+        is_rule = line.startswith(("==", "...", "||")) and "->" not in line
+        if not closers and word not in _FREE_TEXT and not is_rule:
+            yield statement
+            if word in (*_OTHER_ELEMENTS, "entity") and word != "frame" and line.endswith("{"):
+                closers = ("}",)
+            elif line.startswith(":") and line.count(":") == 1:
+                closers = (";",)
+        if line.endswith(closers):
+            closers = ()
+
+
+def _describes(statement: Statement, head: str) -> bool:
+    """Whether the keyword is only a name, as in `Stop : the motor is off`."""
+    return head.lower() == statement.word and ":" in statement.line.text
+
+
+def _has_action(statement: Statement) -> bool:
+    return bool(re.match(r"(?i)\w++\s*+:\s*+(?:entry|exit|do)\s*+/", statement.line.text))

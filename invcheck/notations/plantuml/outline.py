@@ -36,14 +36,21 @@ class Statement(NamedTuple):
     body: Text | None = None
 
 
-def outline(lines: list[Text]) -> list[Statement]:
+def outline(lines: list[Text], errors: list[InputError]) -> list[Statement]:
+    """After something that is never closed, the lines are taken one by one."""
     statements = []
     rest = iter(lines)
-    for line in rest:
+    while line := next(rest, None):
         if line.text.startswith("'"):
             statements.append(Statement("'", line[1:]))
-        elif statement := _statement(line, rest):
-            statements.append(statement)
+            continue
+        try:
+            if statement := _statement(line, iter(()) if errors else rest):
+                statements.append(statement)
+        except InputError as error:
+            if not errors:
+                errors.append(error)
+                rest = iter(lines[lines.index(line) + 1 :])
     return statements
 
 

@@ -35,12 +35,15 @@ def _read_diagram(document: Document, origin: Origin, lines: list[Text]) -> None
         from invcheck.notations.plantuml.preprocessor import preprocessed
 
         lines = preprocessed(lines, warnings)
-    statements = outline(lines)
+    errors: list[InputError] = []
+    statements = outline(lines, errors)
     titles = [statement.body for statement in statements if statement.word == "title"]
     names = [document.file.rpartition("/")[2], origin.name, origin.heading]
     kind = kind_of(statements, " ".join([*names, *(title.text for title in titles if title)]))
     if not kind:
         return
+    if errors:
+        raise errors[0]
     document.findings += warnings
     reader = _reader(kind, document, origin)
 
