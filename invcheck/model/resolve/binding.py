@@ -102,7 +102,7 @@ class Binder:
     def _machine_meant(self, bind: Synonym, lifeline: Lifeline) -> str:
         """Of several machines with the name, the one nearest to the lifeline."""
         machines = self._catalog.machines
-        found = machines.candidates(bind.meant, lifeline.span.file, lenient=True)
+        found = machines.candidates(bind.meant, lifeline.span.file)
         if len(found) == 1:
             return found[0]
         if not found and bind.meant == NO_MACHINE:

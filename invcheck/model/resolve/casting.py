@@ -13,6 +13,7 @@ from invcheck.model.resolve.namesakes import Namesakes
 from invcheck.model.resolve.nearby import NEARBY
 from invcheck.model.resolve.vocabulary import Lexicon
 from invcheck.model.scenario import Lifeline, Scenario
+from logic.errors import did_you_mean
 
 NO_MACHINE = "none"
 
@@ -40,6 +41,8 @@ class Caster:
                     sure[line.name] = found[0]
                 elif shown[line.name].marks or self._is_near(line, found[0]):
                     faint[line.name] = found[0]
+            elif not found:
+                self._report_misspelt_type(line)
         taken = set(sure.values())
         for line in (line for line in open_lines if line.name not in sure):
             fits = self._fits(line, shown[line.name], namesakes[line.name], scenario.name)
@@ -120,6 +123,13 @@ class Caster:
             scenario=scenario,
         )
         self._catalog.findings.append(warning)
+
+    def _report_misspelt_type(self, line: Lifeline) -> None:
+        """A type in the picture may be any class. One in an annotation was meant as a machine."""
+        drawn = line.machine in line.label or line.machine in line.name or line.span.element
+        if not drawn and (hint := did_you_mean(line.machine, self._machines)):
+            message = f"there is no machine `{line.machine}` for `{line.name}`"
+            self._catalog.findings.append(finding("not-understood", line.span, message, help=hint))
 
     def _place(self, fit: Fit) -> str:
         span = self._machines[fit.machine].span

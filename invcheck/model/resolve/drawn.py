@@ -11,15 +11,31 @@ from logic.terms import TRUE
 _OPTIONAL = (Trigger("optional"),)
 
 
+class BareArrows:
+    """An arrow with no label is rarely a completion where the machine has another way to go."""
+
+    def __init__(self, machine: Machine):
+        self._machine = machine
+        self._ways_out = Counter(arrow.source for arrow in machine.transitions if arrow.targets)
+        self._composite = {vertex.parent for vertex in machine.vertices}
+        self._cyclic = _on_bare_cycles(machine)
+
+    def would_be_optional(self, arrow: Transition) -> bool:
+        source, target = (self._machine.vertex[end] for end in (arrow.source, arrow.targets[0]))
+        if source.kind != "state" or source.id in self._composite:
+            return False
+        ends = target.kind == "final" and target.parent == TOP and target.name == "[*]"
+        return self._ways_out[source.id] > 1 or source.id in self._cyclic or ends
+
+
 def as_meant(machine: Machine) -> Machine:
     """Rewrite the habits of real diagrams into what they mean."""
-    ways_out = Counter(arrow.source for arrow in machine.transitions if arrow.targets)
-    vertices = [_resting(v) if not ways_out[v.id] else v for v in machine.vertices]
+    left = {arrow.source for arrow in machine.transitions if arrow.targets}
+    vertices = [v if v.id in left else _resting(v) for v in machine.vertices]
     machine = replace(machine, vertices=tuple(vertices))
-    composite = {vertex.parent for vertex in vertices}
-    cyclic = _on_bare_cycles(machine)
+    bare = BareArrows(machine)
     arrows: list[Transition] = []
-    for arrow in machine.transitions:
+    for arrow in map(_without_idle_guard, machine.transitions):
         source = machine.vertex.get(arrow.source)
         if not source or not arrow.targets:
             arrows.append(arrow)
@@ -30,16 +46,16 @@ def as_meant(machine: Machine) -> Machine:
         elif arrow.triggers and source.kind not in ("state", "final", "join"):
             words = Prose(" ".join(trigger.name for trigger in arrow.triggers), arrow.span)
             arrows.append(arrow._replace(triggers=(), guard=arrow.guard or words))
-        elif arrow.bare and source.kind == "state" and source.id not in composite:
-            target = machine.vertex[arrow.targets[0]]
-            ends = target.kind == "final" and target.parent == TOP and target.name == "[*]"
-            optional = ways_out[source.id] > 1 or source.id in cyclic or ends
-            arrows.append(arrow._replace(triggers=_OPTIONAL) if optional else arrow)
-        elif isinstance(arrow.guard, Formula) and arrow.guard.term is TRUE:
-            arrows.append(arrow._replace(guard=None))
+        elif arrow.bare and bare.would_be_optional(arrow):
+            arrows.append(arrow._replace(triggers=_OPTIONAL))
         else:
             arrows.append(arrow)
     return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))
+
+
+def _without_idle_guard(arrow: Transition) -> Transition:
+    idle = isinstance(arrow.guard, Formula) and arrow.guard.term is TRUE
+    return arrow._replace(guard=None) if idle else arrow
 
 
 def _resting(vertex: Vertex) -> Vertex:

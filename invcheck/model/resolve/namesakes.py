@@ -30,10 +30,14 @@ class Namesakes:
     def of(self, lifeline: Lifeline) -> list[str]:
         """The nearest machines that its type names, else its name, else its label."""
         file = lifeline.span.file
+        typed = self._machines.get(lifeline.machine)
+        if typed and typed.span.file == file:
+            return [lifeline.machine]
         for key in _keys(lifeline):
             for found in self._index.outwards(file, [[key]]):
                 near = nearest(found, file, lambda name: self._machines[name].span.file)
-                return [name for name in near if key in self._names[name]] or near
+                whole = [name for name in near if key == self._names[name][0]]
+                return whole or [name for name in near if key in self._names[name]] or near
         return []
 
 

@@ -10,8 +10,7 @@ from invcheck.model.machine import Machine
 from invcheck.model.names import loose, words
 from invcheck.model.scenario import Lifeline, Message
 
-_BRACKETED = re.compile(r"\(([^(),]+)\)")
-_CONSTANT_OR_PHRASE = re.compile(r"(?:\w+(?:::|\.))*([A-Z][A-Z0-9_]+)|\w+::(\w+)|(\w+(?: \w+)+)")
+_PHRASE_IN_BRACKETS = re.compile(r"\s\((\w+(?: \w+)+)\)")
 
 
 class _Vocabulary:
@@ -59,12 +58,10 @@ class Lexicon:
         return next((triggers[key] for key in self.keys(message) if key in triggers), "")
 
     def keys(self, message: Message) -> Iterator[str]:
-        """Its names, their words in any order, and a constant or phrase in its brackets."""
+        """Its names, their words in any order, and a phrase in its brackets."""
         for name in filter(None, self._readings(message)):
             yield from _keys_of(name)
-        for bracketed in _BRACKETED.findall(message.text):
-            if named := _CONSTANT_OR_PHRASE.fullmatch(bracketed.strip()):
-                yield loose(named[named.lastindex or 0])
+        yield from map(loose, _PHRASE_IN_BRACKETS.findall(message.text))
 
     def _readings(self, message: Message) -> list[str]:
         """The names that a message may stand for, the surest first."""

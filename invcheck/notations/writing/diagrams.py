@@ -1,0 +1,19 @@
+"""A plain model as state and sequence diagrams, with annotations for what they cannot draw."""
+
+from invcheck.model.document import Model
+from invcheck.model.source import InputError
+from invcheck.notations.writing.phrasing import enum_declaration
+from invcheck.notations.writing.plain import enums_of
+from invcheck.notations.writing.sequence_diagrams import SequenceWriter
+from invcheck.notations.writing.state_diagrams import StateWriter
+from invcheck.notations.writing.style import Style
+
+
+def diagrams_of(model: Model, style: Style) -> str:
+    for system in model.systems.values():
+        message = f"a diagram cannot hold the system {system.name}"
+        raise InputError(system.span, message, "keep it in an `.inv` file that is not exported")
+    diagrams = [StateWriter(machine, style).diagram() for machine in model.machines.values()]
+    diagrams += [SequenceWriter(each, model, style).diagram() for each in model.scenarios.values()]
+    diagrams[0].lines[:0] = [style.annotation(enum_declaration(enum)) for enum in enums_of(model)]
+    return style.file([style.text(diagram) for diagram in diagrams])
