@@ -1,0 +1,1 @@
+"""SCXML, the W3C notation for statecharts."""

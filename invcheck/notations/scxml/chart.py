@@ -1,0 +1,60 @@
+"""The elements of one SCXML document."""
+
+from collections.abc import Iterator
+
+from invcheck.model.findings import Finding, finding
+from invcheck.model.source import InputError, Span
+from invcheck.notations.xmltree import Element, XmlFile, composed, tag
+
+STATES = ("state", "parallel", "final")
+
+_OTHER_DOCUMENTS = ("content", "data", "assign")
+
+
+class Chart(XmlFile):
+    def __init__(self, file: str, data: bytes, findings: list[Finding]):
+        super().__init__(file, data)
+        if tag(self.root) != "scxml":
+            message = f"the root element is `<{tag(self.root)}>`, not `<scxml>`"
+            raise InputError(self.span(self.root, ""), message)
+        self._findings = findings
+        self._namespace = self.root.tag.removesuffix("scxml")
+        self.elements = list(self.within(self.root))
+        self.by_id: dict[str, Element] = {}
+        self.id_of: dict[Element, str] = {self.root: ""}
+        for element in self.all(*STATES, "history"):
+            name = attribute(element, "id") or f"{tag(element)} {len(self.id_of)}"
+            self.id_of[element] = name
+            if (earlier := self.by_id.setdefault(name, element)) is not element:
+                message = f"the id `{name}` is already used on line {self.place(earlier).line}"
+                raise InputError(self.place(element), message)
+
+    def kind(self, element: Element) -> str:
+        """Its tag, or nothing for an element of another namespace."""
+        return tag(element) if element.tag == self._namespace + tag(element) else ""
+
+    def all(self, *kinds: str) -> list[Element]:
+        return [element for element in self.elements if self.kind(element) in kinds]
+
+    def children(self, element: Element, *kinds: str) -> list[Element]:
+        return [child for child in element if self.kind(child) in kinds]
+
+    def within(self, element: Element) -> Iterator[Element]:
+        """The element and those below it, but for XML that is only data."""
+        pending = [element]
+        while pending:
+            yield (element := pending.pop())
+            if self.kind(element) not in ("", *_OTHER_DOCUMENTS):
+                pending += reversed(element)
+
+    def place(self, element: Element) -> Span:
+        around = (element, *element.iterancestors())
+        path = [name for each in reversed(around) if (name := self.id_of.get(each))]
+        return self.span(element, "::".join(path) or "scxml")
+
+    def warn(self, element: Element, message: str, help: str = "") -> None:
+        self._findings.append(finding("not-understood", self.place(element), message, help=help))
+
+
+def attribute(element: Element, name: str) -> str:
+    return composed(element.get(name))

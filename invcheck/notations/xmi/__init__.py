@@ -1,0 +1,1 @@
+"""XMI, as UML tools export it."""
