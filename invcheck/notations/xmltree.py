@@ -74,11 +74,11 @@ def _last_line(element: Element) -> int:
 
 
 def _parsed(file: str, data: bytes) -> Element:
+    # Leave `collect_ids` alone: turning it off makes libxml2 load a DTD despite `load_dtd`.
     parser = etree.XMLParser(
         resolve_entities=False,
         no_network=True,
         load_dtd=False,
-        collect_ids=False,
         remove_comments=True,
         remove_pis=True,
     )

@@ -66,7 +66,7 @@ class Export(XmlFile):
             item = Item(element, self)
             if identifier := element.get(self.id):
                 self.by_id.setdefault(identifier, item)
-            if not item.is_reference:
+            if identifier or not item.is_reference:
                 self._by_kind[item.kind].append(item)
 
     def all(self, kind: str) -> list["Item"]:
@@ -154,14 +154,18 @@ class Item(NamedTuple):
 
         An element of a file that is not at hand is stood in for by the reference to it.
         """
-        children = [Item(child, self.export) for child in self.element.iterchildren(feature)]
-        found = [child._target(needed) if child.is_reference else child for child in children]
-        if not children:
-            found = [self._local(name, feature, needed) for name in self.get(feature).split()]
+        element, export = self
+        if len(element) and (children := [Item(e, export) for e in element.iterchildren(feature)]):
+            found = [child._target(needed) if child.is_reference else child for child in children]
+        elif names := element.get(feature):
+            found = [self._local(name, feature, needed) for name in names.split()]
+        else:
+            return []
         return [item for item in found if item]
 
     def one(self, feature: str, *, needed: bool = True) -> "Item | None":
-        return next(iter(self.all(feature, needed=needed)), None)
+        found = self.all(feature, needed=needed)
+        return found[0] if found else None
 
     def addresses(self, feature: str) -> list[str]:
         """The references of a feature, as written."""

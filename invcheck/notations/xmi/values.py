@@ -74,7 +74,7 @@ def rounds(item: Item, text: str) -> bool:
 
 def formula(text: str, span: Span, declared: Container[str] = ()) -> Formula | None:
     """Read OCL, or an expression of Java's kind, if it lies within our formulas."""
-    text = _OCL_COMMENT.sub(lambda match: match[1] or "", without_comments(text))
+    text = _OCL_COMMENT.sub(r"\1", without_comments(text))
     text = one_line(_WRAPPERS.sub("", text.strip()))
 
     def ours(match: re.Match[str]) -> str:
