@@ -1,13 +1,14 @@
 """Walking a folder as linters do: past what Git ignores, hidden folders and installed packages."""
 
 import os
+import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 _INSTALLED = ("node_modules", "bower_components", "site-packages", "__pycache__")
 
@@ -89,11 +90,12 @@ def _read_rules(file: Path, base: str) -> list[_Rules]:
         return []
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
+    readable = []
     for line in lines:
-        with suppress(ValueError):  # Git passes over a pattern that it cannot read.
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return [_Rules(base, GitIgnoreSpec(patterns))]
+        with suppress(ValueError, re.error):  # Git passes over a pattern that it cannot read.
+            GitIgnoreSpec.from_lines([line])
+            readable.append(line)
+    return [_Rules(base, GitIgnoreSpec.from_lines(readable))]
 
 
 def _as_base(folder: Path) -> str:

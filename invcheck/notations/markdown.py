@@ -78,18 +78,18 @@ def _body(
     for at in range(first, len(lines)):
         quoted = margin.match(lines[at])
         if not quoted:
-            return at, body
+            return at, body if fence else []
         line = lines[at][quoted.end() :]
         words = line.strip()
         if fence and words.startswith(fence) and words.lstrip(fence[0]).strip() in ("", "-->"):
             return at + 1, body
         if not fence and at > first and _OPENING.match(line):
-            return at, body
+            break
         if words:
             body.append(Text(line, Span(file, at + 1, quoted.end() + 1)))
         if not fence and words.lower().startswith("@enduml"):
             return at + 1, body
-    return len(lines), body
+    return (len(lines), body) if fence else (first + 1, [])
 
 
 def _unadorned(heading: str) -> str:

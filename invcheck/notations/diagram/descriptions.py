@@ -9,7 +9,7 @@ from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, read_effect
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unnumbered
 from invcheck.notations.diagram.notes import braced_formula, formula_or_words
 from invcheck.notations.diagram.sheet import Sheet
-from invcheck.notations.diagram.transitions import read_transitions
+from invcheck.notations.diagram.transitions import Habits, read_transitions
 from invcheck.notations.label import Label
 from invcheck.notations.scanning import Text
 
@@ -60,7 +60,7 @@ class Behaviour:
 
     def _react(self, text: Text) -> None:
         deferred = re.search(r"/\s*+defer$", text.text, re.IGNORECASE)
-        for label, _ in read_transitions(text, habit=True):
+        for label, _ in read_transitions(text, Habits(mealy=True)):
             if deferred:
                 self.defers += [trigger.name for trigger in label.triggers]
             elif label.triggers:

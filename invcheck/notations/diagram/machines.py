@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from invcheck.model.document import Document
-from invcheck.model.limits import MOST_NESTING
-from invcheck.model.machine import TOP, Machine, Transition, Vertex, VertexKind
+from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
+from invcheck.model.machine import TOP, Machine, Transition, Trigger, Vertex, VertexKind
 from invcheck.model.names import loose
 from invcheck.model.source import InputError, Prose, Span
 from invcheck.notations import declarations
@@ -14,7 +14,7 @@ from invcheck.notations.diagram.descriptions import Behaviour
 from invcheck.notations.diagram.effects import ASSIGNMENT
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, one_line, plain
 from invcheck.notations.diagram.sheet import MACHINE_ANNOTATIONS, Origin, Sheet
-from invcheck.notations.diagram.transitions import read_transitions, slash_is_habit
+from invcheck.notations.diagram.transitions import habits_of, read_transitions
 from invcheck.notations.scanning import Text
 from logic.errors import did_you_mean
 
@@ -31,6 +31,8 @@ STEREOTYPES: dict[str, VertexKind] = {
     **dict.fromkeys(("entrypoint", "inputpin", "expansioninput"), "entrypoint"),
     **dict.fromkeys(("exitpoint", "outputpin", "expansionoutput"), "exitpoint"),
 }
+_WILDCARDS = ("*", "any", "anystate", "allstates")
+_UNPROMPTED = (Trigger("optional"),)
 
 
 class Place(NamedTuple):
@@ -139,10 +141,11 @@ class MachineSheet(Sheet):
             self.errors.append(InputError(self._open[-1][1], "this state is never closed"))
         name, *aliases = self.names
         machine = self._annotated(Machine(name, self.span))
+        arrows = self._without_wildcards(self._transitions())
         machine = replace(
             machine,
             vertices=self._vertices(),
-            transitions=(*self._transitions(), *machine.transitions),
+            transitions=(*arrows, *machine.transitions),
             aliases=tuple(aliases),
             lenient=True,
         )
@@ -200,11 +203,11 @@ class MachineSheet(Sheet):
         return tuple(vertices)
 
     def _transitions(self) -> list[Transition]:
-        habit = slash_is_habit(arrow.label for arrow in self._arrows)
+        habits = habits_of([arrow.label for arrow in self._arrows])
         remarked: list[tuple[Transition, str]] = []
         for source, target, text, span in self._arrows:
             drawn = Transition(source.id, (target.id,), span, bare=not text)
-            for label, remark in read_transitions(text, habit=habit) if text else ():
+            for label, remark in read_transitions(text, habits) if text else ():
                 remarked.append((drawn._replace(**label._asdict()), remark))
                 if any(ASSIGNMENT.search(trigger.name) for trigger in label.triggers):
                     self.warn(text.span, "this assignment is left out", "put a `/` before it")
@@ -216,6 +219,33 @@ class MachineSheet(Sheet):
             for label, span in node.behaviour.reactions
         ]
         return [*_told_apart(remarked), *reactions]
+
+    def _without_wildcards(self, arrows: list[Transition]) -> list[Transition]:
+        """An arrow from `*` or `Any`, which nothing enters, leaves every state beside it."""
+        used = {target for arrow in arrows for target in arrow.targets}
+        used |= {node.place.state for node in self.nodes.values()}
+        wild = {
+            node.id: node
+            for node in self.nodes.values()
+            if node.id not in used and loose(node.name).strip("()") in _WILDCARDS
+        }
+        if not any(arrow.source in wild for arrow in arrows):
+            return arrows
+        self.nodes = {code: node for code, node in self.nodes.items() if code not in wild}
+        if len(self.nodes) * sum(arrow.source in wild for arrow in arrows) > MOST_EXPANDED:
+            message = f"the arrows from any state make more than {MOST_EXPANDED:,} transitions"
+            self.errors.append(InputError(self.span, message))
+            return arrows
+        own = {(arrow.source, trigger) for arrow in arrows for trigger in arrow.triggers}
+        copies = [
+            arrow._replace(source=node.id, triggers=arrow.triggers or _UNPROMPTED, bare=False)
+            for arrow in arrows
+            if arrow.source in wild
+            for node in self.nodes.values()
+            if node.kind == "state" and node.place == wild[arrow.source].place
+            if node.id not in arrow.targets and own.isdisjoint((node.id, t) for t in arrow.triggers)
+        ]
+        return [*(arrow for arrow in arrows if arrow.source not in wild), *copies]
 
 
 def _vertex(node: Node, composite: bool, in_region: bool) -> Vertex:

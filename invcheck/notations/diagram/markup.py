@@ -15,13 +15,13 @@ _TAGS = (
     "b|i|u|s|w|a|p|em|strong|code|tt|color|font|size|back|sub|sup|plain|del|strike|small|big"
     "|span|div|center|img|text"
 )
+_SPACING = r"\\[\\nlrt]|(?i:</?br\s*+/?>)|%(?:n|newline|breakline)\(\)"
 _MARKUP = (
-    r"(?P<line_break>\\[nlr]|(?i:</?br\s*/?>)|%(?:n|newline|breakline)\(\))"
-    r"|(?P<space>\\t)"
-    r"|[\\~](?P<escaped>[\\~*_\"/[\]<#-])(?<!~~)"
+    r"[\\~](?P<escaped>[\\~*_\"/[\]<#-])(?<!~~)"
     r"|(?P<entity>&#?\w{1,32};|#\w{1,32};|<U\+[0-9A-Fa-f]{4,6}>)"
     rf"|(?i:</?(?:{_TAGS})(?:(?:[:=]|\s+#|\s+\w+=(?!=))[^<>]{{0,300}})?>)|<[&$:][\w:*.,=-]+>|`"
     r"|\[\[[^\s\[\]{}]{0,500}(?:\{[^{}]{0,300}\})?\s*(?P<link>[^\[\]]{0,300})\]\]"
+    r"|\[(?P<anchor>[^\[\]]{1,300})\]\(https?://[^\s()]{1,500}\)"
     r"|(?:(?P<pair>\*\*)|(?<![\w:])(?P<spaced>__|//|\"\"|--|~~)(?![,;)]))"
     r"(?P<stressed>\S.{0,500}?)(?<=\S)(?(pair)\*\*|(?P=spaced))"
 )
@@ -34,7 +34,10 @@ def plain(text: Text) -> Text:
     """The text without its markup, with `BREAK` where the picture starts a new line."""
     if not _MAY_HOLD_MARKUP.search(text.text):
         return text
-    return Text(re.sub(_MARKUP, _shown, text.text), text.start)
+    words = re.sub(_SPACING, _space, text.text)
+    if _MAY_HOLD_MARKUP.search(words):
+        words = re.sub(_MARKUP, _shown, words)
+    return Text(words, text.start)
 
 
 def unbroken(text: Text) -> Text:
@@ -61,14 +64,18 @@ def bare_name(words: str) -> str:
     return name[qualifiers.end() :] if qualifiers else name
 
 
+def _space(escape: re.Match[str]) -> str:
+    """As long as what it stands for, so that what follows keeps its column."""
+    written = escape[0]
+    return (
+        written if written == "\\\\" else (" " if written == "\\t" else BREAK).ljust(len(written))
+    )
+
+
 def _shown(markup: re.Match[str]) -> str:
-    if markup["line_break"]:
-        return BREAK.ljust(len(markup[0]))
-    if markup["space"]:
-        return "  "
     if markup["entity"]:
         return _character(markup[0])
-    inner = markup["stressed"] or markup["link"]
+    inner = markup["stressed"] or markup["link"] or markup["anchor"]
     return re.sub(_MARKUP, _shown, inner) if inner else markup["escaped"] or ""
 
 

@@ -36,7 +36,8 @@ class ScenarioSheet(Sheet):
     def __init__(self, document: Document, origin: Origin):
         super().__init__(document, origin)
         self.lifelines: dict[str, Lifeline] = {}
-        self.arrows = 0
+        self._arrows = 0
+        self._edges: set[str] = set()
         self._body: list[Statement] = []
         self._frames: list[Frame] = []
         self._declared: list[Lifeline] = []
@@ -46,6 +47,8 @@ class ScenarioSheet(Sheet):
 
     def lifeline(self, code: str, span: Span, shown: Text | None = None) -> str:
         """Mention a lifeline, or with `shown` give it the text in its box."""
+        if code in self._edges:
+            return ""
         if code not in self.lifelines or shown:
             label = shown_name(shown or Text(code, span))
             typed = _TYPED.fullmatch(label)
@@ -60,12 +63,12 @@ class ScenarioSheet(Sheet):
         self, sender: str, receivers: Sequence[str], label: Text, span: Span, kind: Kind
     ) -> None:
         self._refuse_waiting_annotation()
-        self.arrows += 1
+        self._arrows += 1
         name, args, text, others = read_wording(label)
         self.add(*[Message(sender, to, name, span, args, kind, text, others) for to in receivers])
 
     def note(self, lifelines: Sequence[str], text: Text, span: Span) -> None:
-        if len(set(lifelines)) == 1:
+        if len(set(lifelines)) == 1 and lifelines[0]:
             self.add(*read_note(lifelines[0], plain(text), span, self))
         else:
             self.add(*read_wide_note(plain(text), span, self))
@@ -106,6 +109,8 @@ class ScenarioSheet(Sheet):
         elif keyword in MODES and second:
             self._mode = cast("Mode", keyword)
             self._name_scenario(rest[second.end() :])
+        elif keyword == "edge":
+            self._make_edge(declarations.read_name(rest), rest.span)
         elif keyword == "scenario":
             self._name_scenario(rest)
         else:
@@ -122,7 +127,7 @@ class ScenarioSheet(Sheet):
         if self._frames and must_close:
             self.errors.append(InputError(self._frames[-1].sections[0][1], "this has no `end`"))
         self.read_each([self.span] * len(self._frames), self.close)
-        written = len(self.lifelines), self.arrows
+        written = len(self.lifelines), self._arrows
         self._apply_declared()
         if self.is_sound() and self._body:
             scenario = Scenario(
@@ -136,6 +141,12 @@ class ScenarioSheet(Sheet):
                 written=written,
             )
             self.document.scenarios.append(scenario)
+
+    def _make_edge(self, code: str, span: Span) -> None:
+        if self._body or self._frames:
+            raise InputError(span, "`@edge` must come before the first message")
+        self._edges.add(code)
+        self.lifelines.pop(code, None)
 
     def _name_scenario(self, signature: Text) -> None:
         if signature:

@@ -25,7 +25,7 @@ MODES = ("complete", "visible", "free")
 OPERATORS = ("neg", "assert", "seq", "strict", "ignore", "consider")
 SCENARIO_ANNOTATIONS = (
     *("scenario", "lifeline", "gate", "var", "wait", "given", "invariant", "create", "destroy"),
-    *("ref", *MODES, *OPERATORS),
+    *("ref", "edge", *MODES, *OPERATORS),
 )
 
 

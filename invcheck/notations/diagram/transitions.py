@@ -5,7 +5,7 @@ one trigger's name, and not an action that somebody would have to draw.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from invcheck.model.machine import Trigger
@@ -22,15 +22,15 @@ from invcheck.notations.diagram.markup import (
 from invcheck.notations.label import Label, read_guard, read_trigger
 from invcheck.notations.scanning import Text
 
-COMPARISON = re.compile(r"[=!<>]=|[≤≥≠]|[\w)\]]\s*+[<>]\s*+-?\w|&&|\|\|")
+_COMPARISON = re.compile(r"[=!<>]=|[≤≥≠]|[\w)\]]\s*+[<>]\s*+-?\w|&&|\|\|")
 
 _BRACKETS = re.compile(r"\[_*+\]")
-_ALTERNATIVES = re.compile(r",|\s(?:or|OR)\s|\|+")
+_ALTERNATIVES = re.compile(r",|\s(?:or|OR|/)\s|\|+")
 _SLASH = re.compile("/")
 _CONDITION = re.compile(r"(?i:if\b|when\s+(?!\()|(?=(?:else|otherwise)$))")
 _SIMPLE = re.compile(r"[\w.:'\"-]++(?:\s*+\(_*+\))?")
 _PATH = r"://|(?:^|\s)/[\w{:.-][^\s/()=]*+/|\b(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)\s+/\S"
-_CODE_NAME = r"\w*(?:_|[a-z][A-Z])\w*+(?:\(_*\))?|[\w:.]++\(_*\)"
+_CODE_NAME = r"(?=\w*?(?:_|[a-z][A-Z]))\w++|[\w:.]++\(_*\)"
 
 
 class Reading(NamedTuple):
@@ -40,28 +40,42 @@ class Reading(NamedTuple):
     remark: str = ""
 
 
-def slash_is_habit(labels: Iterable[Text]) -> bool:
-    """Whether a machine is drawn in Mealy's way, so that even `coin/unlock` has an action."""
-    slashed = ["/" in label.masked() for label in labels if label]
-    return sum(slashed) > max(1, len(slashed) / 2)
+class Habits(NamedTuple):
+    """What a machine's other labels tell about a slash.
+
+    In a `mealy` one most labels have it, so even `coin/unlock` has an action. Elsewhere a slash
+    before one of the `events`, which are labels in their own right, means "or".
+    """
+
+    mealy: bool = False
+    events: frozenset[str] = frozenset()
 
 
-def read_transitions(text: Text, *, habit: bool = False) -> list[Reading]:
+def habits_of(labels: Sequence[Text]) -> Habits:
+    slashed = [label for label in labels if "/" in label.text and "/" in label.masked()]
+    if not slashed:
+        return Habits()
+    if len(slashed) > max(1, sum(map(bool, labels)) / 2):
+        return Habits(mealy=True)
+    return Habits(events=frozenset(loose(label.text) for label in labels))
+
+
+def read_transitions(text: Text, habits: Habits) -> list[Reading]:
     """Several transitions may share an arrow, with one whole label on each line."""
     lines = text.cut(LINE_BREAK) if text.text.count("/") > 1 else []
     if len(lines) < 2 or not all(" / " in line.masked() and _starts_label(line) for line in lines):
         lines = [text]
-    return [_read(unnumbered(line), habit) for line in lines]
+    return [_read(unnumbered(line), habits) for line in lines]
 
 
 def _starts_label(line: Text) -> bool:
     return "=" not in line.masked().partition("/")[0]
 
 
-def _read(text: Text, habit: bool) -> Reading:
+def _read(text: Text, habits: Habits) -> Reading:
     if text.text.isidentifier() and not _CONDITION.match(text.text):
         return Reading(Label((Trigger("event", text.text),)))
-    slash = _action_slash(text, habit)
+    slash = _action_slash(text, habits)
     head, effect = (text, text[:0]) if slash is None else (text[:slash], text[slash + 1 :])
     head, guards, after = _around_guards(head)
     if not effect and CODE.search(after.masked()):
@@ -74,7 +88,7 @@ def _read(text: Text, habit: bool) -> Reading:
     return Reading(Label(triggers, _guard(guards), read_effect(effect)), remark)
 
 
-def _action_slash(text: Text, habit: bool) -> int | None:
+def _action_slash(text: Text, habits: Habits) -> int | None:
     """Where the actions begin, if any slash in the text means that."""
     if "/" not in text.text:
         return None
@@ -92,12 +106,17 @@ def _action_slash(text: Text, habit: bool) -> int | None:
     if first == 0 or ":=" in mask[first:] or "=" in mask[first:].replace("==", ""):
         return first if not spaced or CODE.search(mask[first + 1 : spaced[0]]) else spaced[0]
     parts = text.cut(_SLASH)
-    if _all_simple(parts) and len(parts) > 1 and (len(parts) > 2 or _akin(*parts)):
+    coded = CODE.search(text[first + 1 :].masked())
+    if len(parts) > 2 and len(spaced) != 1 and (_all_simple(parts) or not coded):
         return None
+    if len(parts) == 2:
+        one, other = (loose(part.text) for part in parts)
+        known = other != one and other in habits.events
+        if (_all_simple(parts) and _akin(*parts)) or (known and not coded):
+            return None
     if spaced:
         return spaced[0]
-    loose_slash = mask[first - 1].isspace()
-    return first if habit or loose_slash or CODE.search(text[first + 1 :].masked()) else None
+    return first if habits.mealy or coded or mask[first - 1].isspace() else None
 
 
 def _akin(first: Text, second: Text) -> bool:
@@ -149,7 +168,7 @@ def _without_condition(head: Text) -> tuple[Text, list[Text]]:
     if keyword := _CONDITION.match(head.text):
         if condition := head[keyword.end() :]:
             return head[:0], [condition]
-    elif COMPARISON.search(mask := head.masked()):
+    elif _COMPARISON.search(mask := head.masked()):
         keyword = re.search(r"\s(?:if|when)\s", mask)
         start, end = keyword.span() if keyword else (0, 0)
         only_names = not re.search(r"[=<>≤≥≠&]", mask)

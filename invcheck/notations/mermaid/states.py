@@ -53,7 +53,7 @@ class StateReader:
             return 1
         if found := _ARROW.match(line.text):
             source = self._state(line.group(found, "source"), "initial")
-            target = self._state(line.group(found, "target"), "final")
+            target = self._state(line.group(found, "target"), "final", moves=False)
             self.sheet.arrow(source, target, line.group(found, "label"), line.span)
         elif found := re.match(_DECLARATION, line.text):
             self._declare(line, found)
@@ -72,12 +72,13 @@ class StateReader:
             self.sheet.pass_over(line)
         return found.end() if found else len(line.text)
 
-    def _state(self, name: Text, terminal: VertexKind = "final") -> Node:
-        """A state lies in the last composite that mentions it."""
+    def _state(self, name: Text, terminal: VertexKind = "final", *, moves: bool = True) -> Node:
+        """A state lies in the last composite that mentions it, but an arrow may lead out to it."""
         if name.text == "[*]":
             return self.sheet.pseudostate(terminal, name.span)
         node = self.sheet.node(name.text.strip('"'), name.span)
-        self.sheet.move_here(node)
+        if moves:
+            self.sheet.move_here(node)
         return node
 
     def _declare(self, line: Text, found: re.Match[str]) -> None:

@@ -8,6 +8,7 @@ from invcheck.model.source import InputError, Span
 from invcheck.notations.scanning import Text
 
 _EDGE = re.compile(r"[@\\](?:start(?P<kind>[a-z]++)(?P<name>.*)|end[a-z]++.*)", re.IGNORECASE)
+_QUOTES = str.maketrans("“”", '""')
 
 
 class Block(NamedTuple):
@@ -54,7 +55,7 @@ def _uncommented(lines: list[Text]) -> Iterator[Text]:
         if line.text.endswith("'/") and "/'" in line.text[:-2] and line.text[0] != "'":
             line = line[: line.text.rindex("/'", 0, -2)]
         if line:
-            yield line
+            yield Text(line.text.translate(_QUOTES), line.start) if "“" in line.text else line
 
 
 def _joined(lines: Iterator[Text]) -> Iterator[Text]:

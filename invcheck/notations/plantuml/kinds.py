@@ -12,12 +12,13 @@ _ONLY_IN_SEQUENCES = {
 }
 _OTHER_ELEMENTS = {
     *("class", "abstract", "interface", "enum", "annotation", "struct", "protocol", "exception"),
-    *("package", "namespace", "object", "map", "diamond", "circle", "usecase", "component"),
+    *("package", "namespace", "object", "data", "diamond", "circle", "usecase", "component"),
     *("node", "artifact", "cloud", "folder", "file", "frame", "rectangle", "card", "agent"),
     *("storage", "stack", "hexagon", "person", "port", "label", "together", "archimate"),
     *("start", "stop", "if", "while", "repeat", "fork", "split", "switch"),
     *("robust", "concise", "clock", "binary", "analog", "salt", "nwdiag", "ditaa", "digraph"),
 }
+_WITH_MEMBERS = {*_OTHER_ELEMENTS, "entity"} - {"frame", "data"}
 _FREE_TEXT = ("'", "title", "style", "note", "group", "else", "break", "critical", "box", "newpage")
 _STATE = re.compile(r"\[\*\]|\[[Hh]\*?\]|^(?i:state)\s++[\w\"]")
 _OTHER_SIGNS = (
@@ -58,7 +59,7 @@ def _drawing(statements: list[Statement]) -> Iterator[Statement]:
         is_rule = line.startswith(("==", "...", "||")) and "->" not in line
         if not closers and word not in _FREE_TEXT and not is_rule:
             yield statement
-            if word in (*_OTHER_ELEMENTS, "entity") and word != "frame" and line.endswith("{"):
+            if word in _WITH_MEMBERS and line.endswith("{"):
                 closers = ("}",)
             elif line.startswith(":") and line.count(":") == 1:
                 closers = (";",)

@@ -8,20 +8,21 @@ from invcheck.model.source import InputError
 from invcheck.notations.diagram.sheet import lines_until
 from invcheck.notations.scanning import Text
 
-COLOUR = r"\#[\w#/|\\;.-]++(?:(?<=[a-z]):(?=[\w#])[\w#/|\\;.:-]++(?=\s*+(?:$|[:{])))?"
-DECORATION = (
-    rf"(?:\s*+(?:<<.*?>>|\[\[.*?\]\]|\#\#(?:\[\w+\])?\w*+|{COLOUR}|\$\w++|order\s+-?\d++))*+"
-)
+_SHADE = r"\w++(?:[-\\|/]\w++)?"
+_PART = r"(?:text|back|header|line(?:\.[a-z]++)?|shadowing)\b"
+COLOUR = rf"\#(?:(?:{_SHADE};)?(?:{_PART}(?::{_SHADE})?;?)++|{_SHADE})"
+_TAG = r"<<.{1,200}?>>|\[\[.{1,500}?\]\]"
+DECORATION = rf"(?:\s*+(?:{_TAG}|\#\#(?:\[\w+\])?\w*+|{COLOUR}|\$\w++|(?i:order)\s+-?\d++))*+"
 """Stereotypes, links, colours and tags, which may follow most names."""
 
-_FIRST_WORD = re.compile(r"(?:[/&]\s*+)?(?:\{\w++\}\s*+)?(<?\w*+)")
-_ARROW_NEXT = re.compile(r"\s*+(?:[ox]?<{1,2}-|-++[>\[\\/]|-++[a-z]++-++>|-++[xo]\s)")
+_FIRST_WORD = re.compile(r"(?:[/&]\s*+)?(?:\{\w++\}\s*+)?(<?[\w.@]*+)")
+_ARROW_NEXT = re.compile(r"\s*+(?:[ox]?<{1,2}-|-++[>\[\\/]|-++[a-z]{1,5}[-\[>]|-++[xo]\s)")
 _CAPTIONS = ("title", "header", "footer", "legend", "caption")
 _SIDES = ("left", "right", "center", "top", "bottom")
 _STYLES = (
     *("skinparam", "skinparamlocked", "skin", "scale", "hide", "show", "remove", "restore"),
     *("autonumber", "mainframe", "sprite", "set", "allowmixing", "allow_mixing", "footbox"),
-    *("ignore", "autonewpage", "page", "rotate", "minwidth", "url", "layout_new_line", "json"),
+    *("ignore", "autonewpage", "page", "rotate", "minwidth", "url", "layout_new_line"),
 )
 
 
@@ -61,7 +62,7 @@ def _statement(line: Text, rest: Iterator[Text]) -> Statement | None:
     if _ARROW_NEXT.match(line.text, first.end()) and word not in ("return", "else"):
         return Statement("", line)
     if first.start(1) and word:
-        line = line[first.start(1) :] if word.isalpha() else line
+        line = line[first.start(1) :] if word.isalnum() else line
     after = line.text[len(word) :].lstrip()
     described = after.startswith(":") and word not in _CAPTIONS
     if word in ("note", "hnote", "rnote", "floating", "ref") and after and not described:
@@ -76,13 +77,15 @@ def _statement(line: Text, rest: Iterator[Text]) -> Statement | None:
         if placed or not after:
             body = _body(rf"end\s?{word}", line, rest)
         return Statement("title", line, body) if word == "title" else None
-    if word == "<style":
-        if "</style>" not in line.text.lower():
-            _body(r".*</style>", line, rest)
+    if word in ("<style", "sprite") and (tag := re.search(r"(?i)<(style>|svg\b)", line.text)):
+        end = f".*</{tag[1].rstrip('>')}>"
+        if not re.match(end, line.text, re.IGNORECASE):
+            _body(end, line, rest)
         return None
-    if (word in _STYLES and not described) or line.text == "{":
+    styled = word in (*_STYLES, "<style") and not described and "->" not in line.text
+    if styled or line.text == "{" or (word in ("json", "map") and not described):
         _skip_braces(line, rest)
-        return Statement("style", line)
+        return Statement("data" if word in ("json", "map") else "style", line)
     if word in ("participant", "actor") and line.text.endswith("["):
         return Statement(word, line[:-1], _body(r"\]", line, rest))
     return Statement(word, line)
@@ -91,7 +94,9 @@ def _statement(line: Text, rest: Iterator[Text]) -> Statement | None:
 def _note(word: str, line: Text, rest: Iterator[Text]) -> Statement:
     if re.match(r'(?i)\w+\s+"', line.text):
         return Statement(word, line, line[line.text.index('"') + 1 : line.text.rindex('"')])
-    head = re.match(rf'(?:[^:"#<\[]++|"[^"]*+"|<<.*?>>|\[\[.*?\]\]|{COLOUR}|[#<\[])*+:', line.text)
+    head = re.match(
+        rf'(?:[^:"#<\[]++|"[^"]*+"|<<.{1, 200}?>>|\[\[.{1, 500}?\]\]|{COLOUR}|[#<\[])*+:', line.text
+    )
     if head:
         return Statement(word, line[: head.end() - 1], line[head.end() :])
     if line.text.endswith("{"):

@@ -32,7 +32,17 @@ _CHARACTERS_A_STEP = 50
 _WORD = re.compile(r"\\[nlrt]|[%$]?\w++")
 _SIGNATURE = re.compile(r"(\$?\w++)(\s*+\()?")
 _ASSIGNMENT = re.compile(r"\s*+(\$?\w++)\s*+(\??)=(?!=)(.*)")
-_NO_EFFECT = ("theme", "pragma", "log", "assert", "dump_memory", "startsub", "endsub", "option")
+_NO_EFFECT = (
+    "theme",
+    "pragma",
+    "log",
+    "assert",
+    "dump_memory",
+    "startsub",
+    "endsub",
+    "option",
+    "assume_transparent",
+)
 
 
 class _Macro(NamedTuple):

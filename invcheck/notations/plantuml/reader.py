@@ -52,7 +52,7 @@ def _read_diagram(document: Document, origin: Origin, lines: list[Text]) -> None
             reader.sheet.comment(statement.line)
         elif statement.word == "title" and statement.body is not None:
             reader.sheet.entitle(statement.body)
-        elif statement.word not in ("style", "direction"):
+        elif statement.word not in ("style", "direction", "data"):
             reader.read(statement)
 
     reader.sheet.read_each(statements, read_statement)

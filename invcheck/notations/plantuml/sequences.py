@@ -75,7 +75,7 @@ class SequenceReader:
             if not (caller or callee):
                 return False
             self._send(callee, [caller], _uncoloured(rest), line.span, "reply")
-        elif word == "newpage":
+        elif word.endswith("newpage"):
             self.sheet.add(Divider(shown_name(rest), line.span))
         elif word == "autoactivate":
             self._autoactivate = rest.text.lower() != "off"
@@ -135,7 +135,7 @@ class SequenceReader:
             return
         dashed = re.sub(r"\[.*\]", "", shaft) != "-" or "dashed" in shaft or "dotted" in shaft
         thin = any(point in head for point in (">>", "<<", "//", "\\\\"))
-        kind: Kind = "reply" if dashed and not thin else "signal" if thin else "call"
+        kind: Kind = "reply" if dashed else "signal" if thin else "call"
         life, span = arrow["life"] or "", line.span
         if "**" in life and right:
             self.sheet.add(Lifecycle("create", right, span))
@@ -184,7 +184,7 @@ class SequenceReader:
 
 _KEYWORDS = {
     *(*PARTICIPANTS, *FRAMES, "create", "note", "ref", "activate", "deactivate", "destroy"),
-    *("else", "also", "return", "newpage", "autoactivate", "box"),
+    *("else", "also", "return", "newpage", "@newpage", "autoactivate", "box"),
 }
 _POINT = re.compile(r"[<>/\\]")
 _AMPERSAND = re.compile("&")

@@ -16,7 +16,7 @@ _ARROW = re.compile(
     rf"(?P<left>{_END})(?P<left_look>(?:\s*+(?:<<[^<>]*+>>|#\w++))*+)\s*+"
     r"(?:x?(?P<back><)|x(?=-)|o(?=<)<)?"
     rf"(?P<shaft>-++{_STYLE}(?:(?i:left|right|up|down|le|ri|do|[lrud])(?=[-\[>]))?{_STYLE}-*+)"
-    r"(?P<head>>(?:o\s)?)?\s*+"
+    r"(?:(?P<head>>(?:o\s)?)|x\s)?\s*+"
     rf"(?P<right>{_END})(?P<right_look>(?:\s*+(?:<<[^<>]*+>>|#\w++))*+)\s*+(?::(?P<label>.*))?"
 )
 _DECLARATION = (
@@ -74,6 +74,8 @@ class StateReader:
         if word == "state":
             node = self._latest = self._state(code.text, code.span)
             node.span = line.span if not node.settled else node.span
+            if self.sheet.place.state == TOP and not node.settled and "." not in code.text:
+                node.place = self.sheet.place
             self.sheet.move_here(node, settle=True)
             _stereotype(node, found["look"])
             if shown:
