@@ -1,0 +1,1 @@
+"""MontiArc's sequence diagrams (`.sd`)."""
