@@ -16,7 +16,7 @@ from logic.terms import ONE, App, Term, Var
 _NAME = re.compile(NAME)
 _QUOTED = re.compile(r'"[^"]*"')
 _ASSIGN = re.compile(
-    r"(?:self\.|this\.)?(?P<variable>[^\W\d]\w*)\s*(?P<keys>\[.*?\])?\s*"
+    r"(?:self\.|this\.)?(?P<variable>[^\W\d]\w*+)\s*+(?P<keys>\[.*?\])?\s*+"
     r"(?:(?P<op>:=|[-+*/]=|=(?!=))\s*(?P<value>.*)|(?P<step>\+\+|--))",
     re.DOTALL,
 )

@@ -24,37 +24,42 @@ _HEADING = re.compile(r" {0,3}#{1,6}[ \t]")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|--++)[ \t]*+")
 
 
-class _Block(NamedTuple):
-    language: str
-    source: Source
+class _Row(NamedTuple):
+    text: str
+    line: int
+    column: int
 
 
 def read(document: Document) -> None:
-    for language, source in _blocks(document):
-        first = source.lines[0].text.lower() if source.lines else ""
-        unlabelled = "plantuml" if not language and first.startswith("@startuml") else ""
-        if notation := _NOTATIONS.get(language, unlabelled):
-            try:
-                import_module(f"{__package__}.{notation}.reader").read_source(document, source)
-            except InputError as error:
-                document.findings.append(bad_input(error))
+    for notation, source in _diagrams(document):
+        try:
+            import_module(f"{__package__}.{notation}.reader").read_source(document, source)
+        except InputError as error:
+            document.findings.append(bad_input(error))
 
 
-def _blocks(document: Document) -> Iterator[_Block]:
+def _diagrams(document: Document) -> Iterator[tuple[str, Source]]:
     lines = document.text.split("\n")
     heading, at = _front_matter(lines)
     while at < len(lines):
         line = lines[at]
         at += 1
         if opening := _OPENING.match(line):
-            first = at - 1 if opening["bare"] else at
-            at, body = _body(lines, first, opening, document.file)
-            title = shown_name(Text(_unadorned(heading), Span(document.file)))
-            yield _Block((opening["language"] or "").lower(), Source(body, title))
+            at, rows = _body(lines, at - 1 if opening["bare"] else at, opening)
+            if notation := _notation(opening["language"] or "", rows):
+                body = [Text(row.text, Span(document.file, row.line, row.column)) for row in rows]
+                title = shown_name(Text(_unadorned(heading), Span(document.file)))
+                yield notation, Source(body, title)
         elif _HEADING.match(line):
             heading = line
         elif at > 1 and lines[at - 2][:1].isalnum() and _UNDERLINE.fullmatch(line):
             heading = lines[at - 2]
+
+
+def _notation(language: str, rows: list[_Row]) -> str | None:
+    if not language and rows and rows[0].text.lstrip().lower().startswith("@startuml"):
+        return "plantuml"
+    return _NOTATIONS.get(language.lower())
 
 
 def _front_matter(lines: list[str]) -> tuple[str, int]:
@@ -68,28 +73,24 @@ def _front_matter(lines: list[str]) -> tuple[str, int]:
     return next(titles, ""), end + 1
 
 
-def _body(
-    lines: list[str], first: int, opening: re.Match[str], file: str
-) -> tuple[int, list[Text]]:
-    """The line after the block, and the block's own lines."""
+def _body(lines: list[str], first: int, opening: re.Match[str]) -> tuple[int, list[_Row]]:
+    """The line after the block, and its own lines. With no fence, it needs an `@enduml`."""
     fence, quotes = opening["fence"], opening["margin"].count(">")
-    margin = re.compile(rf"(?:[ \t]*+>){{{quotes}}}" if quotes else "^" if fence else r"(?:<!--)?")
-    body: list[Text] = []
+    margin = re.compile(rf"(?:[ \t]*+>){{{quotes}}}" if quotes else "" if fence else "(?:<!--)?")
+    rows: list[_Row] = []
     for at in range(first, len(lines)):
         quoted = margin.match(lines[at])
-        if not quoted:
-            return at, body if fence else []
+        if not quoted or (not fence and at > first and _OPENING.match(lines[at])):
+            return (at, rows) if fence else (first + 1, [])
         line = lines[at][quoted.end() :]
         words = line.strip()
         if fence and words.startswith(fence) and words.lstrip(fence[0]).strip() in ("", "-->"):
-            return at + 1, body
-        if not fence and at > first and _OPENING.match(line):
-            break
+            return at + 1, rows
         if words:
-            body.append(Text(line, Span(file, at + 1, quoted.end() + 1)))
+            rows.append(_Row(line, at + 1, quoted.end() + 1))
         if not fence and words.lower().startswith("@enduml"):
-            return at + 1, body
-    return (len(lines), body) if fence else (first + 1, [])
+            return at + 1, rows
+    return (len(lines), rows) if fence else (first + 1, [])
 
 
 def _unadorned(heading: str) -> str:

@@ -1,7 +1,7 @@
 """Pieces of a user's text that keep their place as they are cut up."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from invcheck.model.source import Formula, InputError, Span
 from logic.errors import FormulaError
@@ -51,9 +51,8 @@ class Text:
         """Cut at each of the `marks` outside brackets and quotes, and drop the empty parts."""
         if not any(mark in self.text for mark in marks):
             return [self] if self.text else []
-        cuts = [at for at, depth in self._structure(0) if depth == 0 and self.text[at] in marks]
-        ends = zip([-1, *cuts], [*cuts, len(self.text)], strict=True)
-        return [part for before, end in ends if (part := self[before + 1 : end])]
+        cuts = (at for at, depth in self._structure(0) if depth == 0 and self.text[at] in marks)
+        return self.around((at, at + 1) for at in cuts)
 
     def closing(self, opening: int) -> int | None:
         """Where the bracket at `opening` is closed."""
@@ -84,9 +83,15 @@ class Text:
         """As `split`, at each match of a pattern."""
         if not separator.search(self.text):
             return [self] if self.text else []
-        edges = [at for match in separator.finditer(self.masked()) for at in match.span()]
-        ends = zip([0, *edges[1::2]], [*edges[::2], len(self.text)], strict=True)
-        return [part for start, end in ends if (part := self[start:end])]
+        return self.around(match.span() for match in separator.finditer(self.masked()))
+
+    def around(self, gaps: Iterable[tuple[int, int]]) -> list["Text"]:
+        """The parts before, between and after the gaps, without the empty ones."""
+        parts, begin, place = [], 0, self.start
+        for start, end in (*gaps, (len(self.text), len(self.text))):
+            parts.append(Text(self.text[begin:start], place))
+            begin, place = end, _moved(place, self.text[begin:end], end - begin)
+        return [part for part in parts if part]
 
     def _structure(self, start: int) -> Iterator[tuple[int, int]]:
         depth = 0

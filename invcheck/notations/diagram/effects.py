@@ -28,19 +28,19 @@ def read_effect(text: Text) -> tuple[Action, ...]:
 
 
 def _statements(text: Text) -> list[Text]:
-    """A line break next to an operator only wraps the line."""
     if not _BETWEEN.search(text.text):
         return [text] if text else []
-    mask, start, parts = text.masked(), 0, []
-    for mark in _BETWEEN.finditer(mask):
-        at = mark.start()
-        before, after = mask[max(at - 40, start) : at].rstrip(), mask[at : at + 40].lstrip()
-        unfinished = before.endswith(_OPERATORS) and not before.endswith(("++", "--"))
-        continued = after.startswith(_OPERATORS) and not after.startswith(("++", "--"))
-        if not (mark[0].isspace() and (unfinished or continued)):
-            parts.append(text[start:at])
-            start = at + 1
-    return [part for part in (*parts, text[start:]) if part]
+    mask = text.masked()
+    marks = _BETWEEN.finditer(mask)
+    return text.around(mark.span() for mark in marks if not _wraps(mask, mark.start()))
+
+
+def _wraps(mask: str, at: int) -> bool:
+    """A line break next to an operator only wraps the line."""
+    before, after = mask[max(at - 40, 0) : at].rstrip(), mask[at : at + 40].lstrip()
+    unfinished = before.endswith(_OPERATORS) and not before.endswith(("++", "--"))
+    continued = after.startswith(_OPERATORS) and not after.startswith(("++", "--"))
+    return mask[at].isspace() and (unfinished or continued)
 
 
 def _action(text: Text) -> Action:

@@ -7,7 +7,7 @@ from typing import Literal, cast
 from invcheck.model.document import Document
 from invcheck.model.limits import MOST_NESTING
 from invcheck.model.names import loose
-from invcheck.model.scenario import Lifeline, Message, Mode, Ref, Scenario, Statement
+from invcheck.model.scenario import Lifeline, Mark, Message, Mode, Ref, Scenario, Statement
 from invcheck.model.source import InputError, Parameter, Span
 from invcheck.notations import declarations
 from invcheck.notations.diagram.fragments import Frame
@@ -36,6 +36,8 @@ class ScenarioSheet(Sheet):
     def __init__(self, document: Document, origin: Origin):
         super().__init__(document, origin)
         self.lifelines: dict[str, Lifeline] = {}
+        self.marked: set[str] = set()
+        """The lifelines on which a note has spoken of a state or a formula."""
         self._arrows = 0
         self._edges: set[str] = set()
         self._body: list[Statement] = []
@@ -69,7 +71,10 @@ class ScenarioSheet(Sheet):
 
     def note(self, lifelines: Sequence[str], text: Text, span: Span) -> None:
         if len(set(lifelines)) == 1 and lifelines[0]:
-            self.add(*read_note(lifelines[0], plain(text), span, self))
+            said = list(read_note(lifelines[0], plain(text), span, self))
+            self.add(*said)
+            if any(not isinstance(each, Mark) or each.explicit for each in said):
+                self.marked.add(lifelines[0])
         else:
             self.add(*read_wide_note(plain(text), span, self))
 

@@ -22,5 +22,4 @@ def statements_in(line: Text, starts_statement: Callable[[str], bool], sheet: Sh
     if strays:
         message = "Mermaid ends the statement at this `;`, so its picture is not what is checked"
         sheet.warn(line.start.part(strays[0], 1), message, "write a comma, `<br>` or `#59;`")
-    ends = zip([-1, *cuts], [*cuts, len(line.text)], strict=True)
-    return [part for before, end in ends if (part := line[before + 1 : end])]
+    return line.around((cut, cut + 1) for cut in cuts)

@@ -14,6 +14,7 @@ from invcheck.model.findings import Finding, finding
 from invcheck.model.source import InputError, Span
 from invcheck.notations.plantuml.directives import MOST_DEPTH, Step, program_of
 from invcheck.notations.plantuml.expressions import (
+    BUILT_IN,
     Unevaluated,
     Value,
     arguments_at,
@@ -43,6 +44,11 @@ _NO_EFFECT = (
     "option",
     "assume_transparent",
 )
+_FUNCTIONS = {
+    *(*BUILT_IN, "%variable_exists", "%function_exists", "%get_variable_value"),
+    *("%set_variable_value", "%invoke_procedure", "%call_user_func"),
+}
+"""In a diagram's own lines, any other word with a `%` is only text."""
 
 
 class _Macro(NamedTuple):
@@ -146,7 +152,7 @@ class _Preprocessor:
             name, end = word[0], word.end()
             if word.start() < done:
                 continue
-            if text.startswith("(", end) and (name in self._macros or name[0] == "%"):
+            if text.startswith("(", end) and (name in self._macros or name in _FUNCTIONS):
                 arguments, end = arguments_at(text, end)
                 value = self.call(name, arguments)
             elif (value := self.value(name)) is None:

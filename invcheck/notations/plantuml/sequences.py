@@ -177,6 +177,7 @@ class SequenceReader:
             return True
         if not lifelines and side in ("left", "right"):
             ends = sorted(filter(None, self._latest), key=self._columns.__getitem__)
+            ends = [end for end in ends if end in self.sheet.marked] or ends
             lifelines = ends[:1] if side == "left" else ends[-1:]
         self.sheet.note(lifelines, body, line.span)
         return True

@@ -165,19 +165,20 @@ def test_operands_and_plain_groups():
     ]
 
 
-def test_a_note_beside_a_message_is_on_the_lifeline_at_that_side():
+def test_a_note_beside_a_message_is_on_that_side_or_on_the_end_that_has_marks():
     assert story_of(
         plantuml("""
             participant a
             b -> a : m
-            note left : state=A
+            note left : A
             rnote right #pink
-              state=B
+              B
             endrnote
             / note left of b : state=C
             note across : state=D
+            note left : state=E
         """)
-    )[1:] == ["a is A", "b is B", "b is C"]
+    )[1:] == ["a may be A", "b may be B", "b is C", "b is E"]
 
 
 @pytest.mark.parametrize(
