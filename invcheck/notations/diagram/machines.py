@@ -138,7 +138,7 @@ class MachineSheet(Sheet):
 
     def finish(self) -> None:
         if len(self._open) > 1:
-            self.errors.append(InputError(self._open[-1][1], "this state is never closed"))
+            self.left_open(self._open[-1][1], "}")
         name, *aliases = self.names
         machine = self._annotated(Machine(name, self.span))
         arrows = self._without_wildcards(self._transitions())

@@ -62,9 +62,11 @@ def _call(text: Text) -> tuple[str, Text]:
 
 
 def _shorter(name: str) -> list[str]:
-    """`pay` for `order.pay`, `pay: 5 euros` or `pay {"sum": 5}`."""
+    """`pay` for `order.pay`, `3 pay`, `pay: 5 euros` or `pay {"sum": 5}`."""
     if re.fullmatch(r"\w++(?:(?:\.|->)\w++)++", name):
         return [re.split(r"[.>]", name)[-1]]
+    if numbered := re.fullmatch(r"\d++ (.+)", name):
+        return [numbered[1]]
     details = _DETAILS.search(name)
     return [bare_name(name[: details.start()])] if details else [name.rstrip(".!?;:")]
 

@@ -127,10 +127,10 @@ class ScenarioSheet(Sheet):
             self._declared += read.lifelines
             self.add(*read.body)
 
-    def finish(self, *, must_close: bool = True) -> None:
-        self.read_each([None], lambda _: self._refuse_waiting_annotation())
-        if self._frames and must_close:
-            self.errors.append(InputError(self._frames[-1].sections[0][1], "this has no `end`"))
+    def finish(self) -> None:
+        self._refuse_waiting_annotation()
+        if self._frames:
+            self.left_open(self._frames[-1].sections[0][1], "end")
         self.read_each([self.span] * len(self._frames), self.close)
         written = len(self.lifelines), self._arrows
         self._apply_declared()
@@ -161,7 +161,7 @@ class ScenarioSheet(Sheet):
         if self._next_frame:
             (operator, _, span), self._next_frame = self._next_frame, None
             hint = "put it on the line above a `rect` or `group`"
-            raise InputError(span, f"no frame follows this `@{operator}`", hint)
+            self.errors.append(InputError(span, f"no frame follows this `@{operator}`", hint))
 
     def _apply_declared(self) -> None:
         """Join each `@lifeline` to the lifeline that is drawn with that name or label."""

@@ -42,6 +42,8 @@ class Origin(NamedTuple):
     span: Span
     heading: str = ""
     name: str = ""
+    closes_itself: bool = False
+    """Whether its renderer closes at the end what was left open."""
 
 
 def source_of(document: Document) -> Source:
@@ -86,6 +88,12 @@ class Sheet:
 
     def pass_over(self, line: Text) -> None:
         self.warn(line.span, "this line is not understood, so the checks leave it out")
+
+    def left_open(self, span: Span, closer: str) -> None:
+        if self._origin.closes_itself:
+            self.warn(span, f"this has no `{closer}`, so it takes in the rest of the diagram")
+        else:
+            self.errors.append(InputError(span, f"this has no `{closer}`"))
 
     def comment(self, text: Text) -> None:
         """Read a comment, which matters only if it is an annotation."""

@@ -15,6 +15,7 @@ class Block(NamedTuple):
     span: Span
     name: str
     lines: list[Text]
+    cut_short: bool = False
 
 
 def blocks_in(lines: list[Text]) -> list[Block]:
@@ -25,7 +26,7 @@ def blocks_in(lines: list[Text]) -> list[Block]:
         return [Block(body[0].span, "", body)] if body else []
     ends = [*(at for at, _ in edges[1:]), len(lines)]
     return [
-        Block(lines[at].span, _name(edge["name"]), lines[at + 1 : end])
+        Block(lines[at].span, _name(edge["name"]), lines[at + 1 : end], end == len(lines))
         for (at, edge), end in zip(edges, ends, strict=True)
         if (edge["kind"] or "").lower() == "uml"
     ]

@@ -21,8 +21,12 @@ _OTHER_ELEMENTS = {
 _WITH_MEMBERS = {*_OTHER_ELEMENTS, "entity"} - {"frame", "data"}
 _FREE_TEXT = ("'", "title", "style", "note", "group", "else", "break", "critical", "box", "newpage")
 _STATE = re.compile(r"\[\*\]|\[[Hh]\*?\]|^(?i:state)\s++[\w\"]")
+_SEQUENCE_HINT = re.compile(r"(?i)[hr]?note\s++(?:over|across)\b|autonumber\b")
+_STATE_HINT = re.compile(
+    r"(?i)hide\s++empty\s++description|@(?:machine|state)\s|\w++\s*+:\s*+(?:entry|exit|do)\s*+/"
+)
 _OTHER_SIGNS = (
-    r"^$|^\(|^\[[^-<ox\\/]|^\|[^|]|\{$|\(\*\)|<\||\|>|\.\.|<\.|\.>|[*+#]--|--[*+#]\s"
+    r"^$|^\(|^\[[^-<ox\\/]|^\|[^|]|\{$|\(\*\)|<\||\|>|\.\.|<\.|\.>|[*+#]--[->\s]*+[\w\"]|--[*+#]\s"
     r"|\w\s++o?--?o?\s++\w"
     r"|-(?:left|right|up|down|le|ri|do|[lrud])-"
     r"|[->]\s*+(?:\([^\W\d]|\[\w[^\[\]]*+\]\s*+$|\"\"\s++(?!as\b|order\b)\w)"
@@ -36,12 +40,11 @@ def kind_of(statements: list[Statement], names: str) -> Literal["state", "sequen
     words = {s.word for s, head in zip(drawn, heads, strict=True) if not _describes(s, head)}
     if any(map(_STATE.search, heads)) and "participant" not in words:
         return "state"
-    if words & _ONLY_IN_SEQUENCES:
+    if words & _ONLY_IN_SEQUENCES or _any_starts(statements, _SEQUENCE_HINT):
         return "sequence"
     if words & _OTHER_ELEMENTS:
         return None
-    styles = " ".join(s.line.text.lower() for s in statements if s.word == "style")
-    if "empty description" in styles or any(map(_has_action, drawn)):
+    if _any_starts(statements, _STATE_HINT):
         return "state"
     if "direction" in words or any(re.search(_OTHER_SIGNS, head) for head in heads):
         arrows = r"\w++(?:\s*+-[^>]*+>\s*+\w++)?|(?:left|top) to \w+ direction"
@@ -72,5 +75,5 @@ def _describes(statement: Statement, head: str) -> bool:
     return head.lower() == statement.word and ":" in statement.line.text
 
 
-def _has_action(statement: Statement) -> bool:
-    return bool(re.match(r"(?i)\w++\s*+:\s*+(?:entry|exit|do)\s*+/", statement.line.text))
+def _any_starts(statements: list[Statement], pattern: re.Pattern[str]) -> bool:
+    return any(pattern.match(statement.line.text) for statement in statements)

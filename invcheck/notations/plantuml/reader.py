@@ -3,13 +3,12 @@
 from typing import TYPE_CHECKING
 
 from invcheck.model.document import Document
-from invcheck.model.findings import Finding, bad_input
+from invcheck.model.findings import Finding, bad_input, finding
 from invcheck.model.source import InputError
 from invcheck.notations.diagram.sheet import Origin, Source, source_of
-from invcheck.notations.plantuml.blocks import blocks_in, logical_lines
+from invcheck.notations.plantuml.blocks import Block, blocks_in, logical_lines
 from invcheck.notations.plantuml.kinds import kind_of
 from invcheck.notations.plantuml.outline import Statement, outline
-from invcheck.notations.scanning import Text
 
 if TYPE_CHECKING:
     from invcheck.notations.plantuml.sequences import SequenceReader
@@ -23,14 +22,18 @@ def read(document: Document) -> None:
 def read_source(document: Document, source: Source) -> None:
     for block in blocks_in(source.lines):
         try:
-            _read_diagram(document, Origin(block.span, source.heading, block.name), block.lines)
+            origin = Origin(block.span, source.heading, block.name, closes_itself=True)
+            _read_diagram(document, origin, block)
         except InputError as error:
             document.findings.append(bad_input(error))
 
 
-def _read_diagram(document: Document, origin: Origin, lines: list[Text]) -> None:
+def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
     warnings: list[Finding] = []
-    lines = logical_lines(lines)
+    if block.cut_short:
+        message = "this has no `@enduml`, so the diagram may have been cut short"
+        warnings.append(finding("not-understood", block.span, message))
+    lines = logical_lines(block.lines)
     if any(line.text.startswith("!") for line in lines):
         from invcheck.notations.plantuml.preprocessor import preprocessed
 

@@ -53,7 +53,7 @@ class SequenceReader:
             self.sheet.pass_over(line)
 
     def finish(self) -> None:
-        self.sheet.finish(must_close=False)
+        self.sheet.finish()
 
     def _keyword(self, word: str, line: Text, body: Text | None) -> bool:
         rest = line[len(word) :]

@@ -129,7 +129,7 @@ def test_a_formula_keeps_its_column():
         (r'Order it\n""POST /orders""', "Order it POST /orders", ("Order it", "POST /orders"), 0),
         ('pay {"sum": 5}', 'pay {"sum": 5}', ("pay",), 0),
         ("try (again) later", "try (again) later", (), 0),
-        ("200 OK", "200 OK", (), 0),
+        ("200 OK", "200 OK", ("OK",), 0),
         ("[[https://example.org/pay pay]]", "pay", (), 0),
         ("a &lt; b <U+221E>", "a < b ∞", (), 0),
     ],

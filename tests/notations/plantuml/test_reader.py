@@ -2,7 +2,7 @@ import pytest
 
 from invcheck.model.document import Document
 from invcheck.notations.plantuml.reader import read
-from tests.notations.drawings import plantuml
+from tests.notations.drawings import found, plantuml
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,7 @@ def test_other_kinds_are_passed_over(body):
     [
         "hide empty description\nA --> B",
         "A --> B\nA : entry / go",
+        "' @machine Door\nA --> B",
         "title Door states\nA -down-> B",
         "[*] --> Start\nStop : the end\nLoop : again",
     ],
@@ -53,3 +54,9 @@ def test_several_diagrams_in_a_file():
     [machine], [scenario] = document.machines, document.scenarios
     assert (machine.name, machine.aliases, machine.span.line) == ("door", ("The door", "all"), 2)
     assert (scenario.name, scenario.counts, document.findings) == ("use", (2, 1), [])
+
+
+def test_a_file_that_was_cut_short_is_reported():
+    document = Document("d.puml", "@startuml\na -> b : m")
+    read(document)
+    assert (found(document), len(document.scenarios)) == ([("not-understood", 1)], 1)

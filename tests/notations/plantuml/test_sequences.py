@@ -6,7 +6,13 @@ ARROWS = {
     ("a", "b", "call"): (
         *("a->b", "b <- a", "a -\\ b", "a -/ b", "b /- a", "a o->o b", "a <-> b", "a x-> b"),
         *("a -[#red]> b", "a ->(10) b", "& a -> b", "{t} a -> b", "a -> b ++ #gold", '"a" -> "b"'),
-        *('a -> "Bob" as b', 'a -> b as "Bob"', "a -> b --++", "a -> b [[https://example.org]]"),
+        *(
+            'a -> "Bob" as b',
+            'a -> b as "Bob"',
+            "a -> b --++",
+            "a -> b ++--",
+            "a -> b [[https://example.org]]",
+        ),
     ),
     ("a", "b", "signal"): ("a ->> b", "b <<- a", "a -// b", "a -\\\\ b"),
     ("a", "b", "reply"): ("a --> b", "b <-- a", "a -->> b", "a --/ b", "a -[#red]-> b"),
@@ -105,6 +111,7 @@ def test_lives_dividers_and_references():
             == Later ==
             ... a while ...
             ||20||
+            {t0} <-> {t1} : 3 ms
             ref over a, b : Log in
             ref over a
               Log out
@@ -183,7 +190,12 @@ def test_a_note_beside_a_message_is_on_that_side_or_on_the_end_that_has_marks():
 
 @pytest.mark.parametrize(
     ("line", "rule"),
-    [("a => b : m", "not-understood"), ("a - > b", "not-understood"), ("end", "input")],
+    [
+        ("a => b : m", "not-understood"),
+        ("a - > b", "not-understood"),
+        ("end", "input"),
+        ("alt", "not-understood"),
+    ],
 )
 def test_fault(line, rule):
     assert found(plantuml(f"participant a\na -> b : m\n{line}")) == [(rule, 4)]

@@ -134,7 +134,7 @@ def test_what_only_looks_like_an_arrow_is_passed_over():
         ("A => B", "not-understood"),
         ("Two words --> B", "not-understood"),
         ("}", "input"),
-        ("state B {", "input"),
+        ("state B {", "not-understood"),
         ("note left of A", "input"),
         ("skinparam state {", "input"),
         ("/' never closed", "input"),
