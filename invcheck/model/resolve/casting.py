@@ -90,12 +90,17 @@ class Caster:
         return self._guesser.best(lifeline, clues, title) or (fits if matters else [])
 
     def _relays(self, name: str, shown: Evidence, guesses: Mapping[str, Fit]) -> bool:
-        """Whether it hands each trigger on to a lifeline that has the machine and does not."""
+        """Whether it only drives another lifeline that has the machine: it hears the triggers
+        in replies alone, or hands each of them on."""
         fit = guesses[name]
         peers = {n for n, other in guesses.items() if other.machine == fit.machine and n != name}
-        peers -= {message.sender for message in shown.received}
+        if fit.states or not peers:
+            return False
+        if not fit.addressed and any(guesses[peer].addressed for peer in peers):
+            return True
+        peers -= {message.sender for message in shown.received if message.kind != "reply"}
         passed = {loose(message.name) for message in shown.sent if message.receiver in peers}
-        return not fit.states and all(loose(trigger) in passed for trigger in fit.triggers)
+        return all(loose(trigger) in passed for trigger in fit.triggers)
 
     def _guessed(self, lifeline: Lifeline, fit: Fit, scenario: str) -> Lifeline:
         evidence = {"it receives": fit.triggers, "it is marked": fit.states}

@@ -20,11 +20,15 @@ _Key = tuple[str, str]
 
 
 class Fit(NamedTuple):
-    """The triggers and states of a machine that a lifeline shows."""
+    """The triggers and states of a machine that a lifeline shows.
+
+    It is `addressed` if one of the triggers reaches it otherwise than as a reply.
+    """
 
     machine: str
     triggers: tuple[str, ...]
     states: tuple[str, ...]
+    addressed: bool
 
     @property
     def size(self) -> int:
@@ -70,7 +74,9 @@ class Guesser:
         hits = (next((key for key in clue if key in known), None) for clue in clues.all())
         found = dict.fromkeys((key[0], known[key]) for key in hits if key)
         triggers = tuple(name for kind, name in found if kind == "trigger")
-        return Fit(machine, triggers, tuple(name for kind, name in found if kind == "state"))
+        states = tuple(name for kind, name in found if kind == "state")
+        addressed = any(key in known for clue in clues.messages for key in clue)
+        return Fit(machine, triggers, states, addressed)
 
     def best(self, lifeline: Lifeline, clues: Clues, title: str) -> list[Fit]:
         """The nearest machines that clearly fit: one, or the first two of a tie, or none."""

@@ -22,9 +22,8 @@ def write(model: Model) -> str:
     """Nothing, if there is nothing to confirm."""
     proposer = _Proposer(model)
     sections = ["\n".join(proposer.section(name)) for name in proposer.uses]
-    return (
-        "\n".join([_HEADER, *(f"{each}\n" for each in sections if each)]) if any(sections) else ""
-    )
+    sections = [f"{section}\n" for section in sections if section]
+    return "\n".join([_HEADER, *sections]) if sections else ""
 
 
 class _Proposer:
@@ -51,26 +50,27 @@ class _Proposer:
             return
         reference = quoted(f"{name} (1)" if f"{name} (2)" in self._model.machines else name)
         yield f"// {quoted(name)} is drawn at {quoted(machine.span.file)}, line {machine.span.line}"
-        yield from dict.fromkeys(f"bind {self._lifeline(*use)} = {reference}" for use in guessed)
+        drawn = {m.received_as for use in uses for m in _received(*use)}
+        yield from dict.fromkeys(self._bind(*use, reference, drawn) for use in guessed)
         yield from sorted(aliases, key=lambda alias: alias.startswith("//"))
-        unseen = dict.fromkeys(trigger for _, line in guessed for trigger in line.unseen)
+        unseen = dict.fromkeys(t for _, line in guessed for t in line.unseen if t not in drawn)
         if unseen:
             yield f"extend machine {reference} {{"
             yield "  // No scenario draws these triggers, so they may happen at any time."
             yield from (f"  internal {quoted(trigger)}" for trigger in unseen)
             yield "}"
 
-    def _lifeline(self, scenario: Scenario, line: Lifeline) -> str:
+    def _bind(self, scenario: Scenario, line: Lifeline, machine: str, drawn: set[str]) -> str:
         """With its scenario's name, if a lifeline of this name has another machine elsewhere."""
         everywhere = self._machines_of[loose(line.name)] == {line.machine}
         name = quoted(line.name.replace('"', ""))
-        return name if everywhere else f"{quoted(scenario.name)}.{name}"
+        bind = f"bind {name if everywhere else f'{quoted(scenario.name)}.{name}'} = {machine}"
+        shares = drawn.intersection(line.unseen)
+        return f"// {bind}   (other lifelines receive some of its triggers)" if shares else bind
 
     def _aliases(self, scenario: Scenario, line: Lifeline, machine: Machine) -> Iterator[str]:
         stated = line._replace(guessed=False)
-        for message in walk(scenario.body):
-            if not isinstance(message, Message) or message.receiver != line.name:
-                continue
+        for message in _received(scenario, line):
             label = quoted((message.text or message.name).replace('"', ""))
             if self._lexicon.received_as(message, stated, lenient=True):
                 continue
@@ -81,12 +81,16 @@ class _Proposer:
                 yield f"// alias {label} = {quoted(similar)}"
 
 
+def _received(scenario: Scenario, line: Lifeline) -> list[Message]:
+    return [m for m in walk(scenario.body) if isinstance(m, Message) and m.receiver == line.name]
+
+
 def _most_alike(message: Message, machine: Machine) -> str:
-    """The one trigger that shares most words with the message: two, or half of both."""
+    """The one trigger that shares most words with the message: two, and half of its own."""
     own = set(words(message.name))
     shared = {name: len(own.intersection(words(name))) for name in machine.triggers}
     most = max(shared.values(), default=0)
     best = [name for name, count in shared.items() if count == most]
-    if len(best) != 1 or not most or message.kind == "reply":
+    if len(best) != 1 or message.kind == "reply" or message.sender == message.receiver:
         return ""
-    return best[0] if most > 1 or max(len(own), len(words(best[0]))) <= 2 else ""
+    return best[0] if most > 1 and 2 * most >= len(words(best[0])) else ""

@@ -5,10 +5,8 @@ from json import dumps
 from typing import ClassVar
 
 from invcheck.model.document import Model
-from invcheck.model.machine import TOP, VertexKind
-from invcheck.model.source import InputError
+from invcheck.model.machine import VertexKind
 from invcheck.notations.writing.diagrams import diagrams_of
-from invcheck.notations.writing.layout import Layout
 from invcheck.notations.writing.phrasing import indented
 from invcheck.notations.writing.style import Diagram, Style
 
@@ -79,8 +77,4 @@ STYLE = Mermaid()
 
 
 def write(model: Model) -> str:
-    for machine in model.machines.values():
-        if len(Layout(machine).regions[TOP]) > 1:
-            message = f"{machine.name} has orthogonal regions that are in no state"
-            raise InputError(machine.span, message, "put a state around them")
     return diagrams_of(model, STYLE)

@@ -36,7 +36,7 @@ def essence(model: Model) -> dict[tuple[str, str], Span]:
     paths = {name: _paths(machine) for name, machine in model.machines.items()}
     parts = [
         *((f"machine {m.name}", _machine(m, paths[name])) for name, m in model.machines.items()),
-        *((f"scenario {s.name}", _scenario(s, paths)) for s in model.scenarios.values()),
+        *((f"scenario {s.name}", _scenario(s, paths)) for s in model.scenarios.values() if s.body),
         *((f"system {s.name}", _system(s, paths)) for s in model.systems.values()),
     ]
     return {(owner, fact): span for owner, facts in parts for fact, span in facts}
@@ -55,7 +55,7 @@ def _machine(machine: Machine, paths: StateNames) -> _Facts:
     words = Phrasing(inside_machine(paths), canonical=True)
     for declaration in words.declarations(machine, machine.variables):
         yield declaration, machine.span
-    for vertex in machine.vertices:
+    for vertex in (vertex for vertex in machine.vertices if vertex.name != "[*]"):
         predicates = (f"where {words.formula(predicate)}" for predicate in vertex.predicates)
         for fact in (vertex.kind, *predicates, *words.behaviour(vertex)):
             yield f"{paths[vertex.id]} : {fact}", vertex.span

@@ -40,7 +40,7 @@ class Layout:
         for end in ends:
             if end.name == "[*]":
                 return end.parent, end.region
-        first, second = (self._places_around(end) for end in ends)
+        first, second = (self._places_around(end) for end in ends[:2])
         outermost = TOP, next(iter(self.regions[TOP]))
         return next((place for place in first if place in second), outermost)
 

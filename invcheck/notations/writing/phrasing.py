@@ -22,11 +22,15 @@ class Phrasing:
     """`rename` gives a resolved variable's name as it is to be written.
 
     A formula keeps the user's own text where that still says the same, unless `canonical`.
+    In a label that is `drawn`, commas part the actions and every call has its parentheses.
     """
 
-    def __init__(self, rename: Callable[[str], str], *, canonical: bool = False):
+    def __init__(
+        self, rename: Callable[[str], str], *, canonical: bool = False, drawn: bool = False
+    ):
         self._rename = rename
         self._canonical = canonical
+        self._drawn = drawn
 
     def formula(self, formula: Formula) -> str:
         names: dict[Var, Term] = {v: Var(self._rename(v.name)) for v in formula.term.variables}
@@ -47,23 +51,23 @@ class Phrasing:
                 return "[else]"
         return ""
 
-    def label(self, arrow: Transition, separator: str = "; ") -> str:
+    def label(self, arrow: Transition) -> str:
         triggers = ", ".join(filter(None, map(self._trigger, arrow.triggers)))
-        effect = self.actions(arrow.actions, separator)
+        effect = self.actions(arrow.actions)
         return " ".join(filter(None, (triggers, self.guard(arrow.guard), effect and f"/ {effect}")))
 
-    def actions(self, actions: Iterable[Action], separator: str = "; ") -> str:
-        return separator.join(map(self._action, actions))
+    def actions(self, actions: Iterable[Action]) -> str:
+        return (", " if self._drawn else "; ").join(map(self._action, actions))
 
     def call(self, name: str, arguments: Iterable[Argument]) -> str:
         listed = ", ".join(map(self._argument, arguments))
         return f"{quoted(name)}({listed})" if listed else quoted(name)
 
-    def behaviour(self, state: Vertex, separator: str = "; ") -> Iterator[str]:
+    def behaviour(self, state: Vertex) -> Iterator[str]:
         """A state's `entry`, `exit`, `do` and `defer` lines."""
         for keyword, actions in (("entry", state.entry), ("exit", state.exit), ("do", state.do)):
             if actions:
-                yield f"{keyword} / {self.actions(actions, separator)}"
+                yield f"{keyword} / {self.actions(actions)}"
         if state.defers:
             yield f"defer {', '.join(map(quoted, state.defers))}"
 
@@ -125,7 +129,7 @@ class Phrasing:
             case Raise(name, args):
                 return f"raise {self.call(name, args)}"
             case Call(name, args):
-                return self.call(name, args)
+                return self.call(name, args) + "()" * (self._drawn and not args)
             case New(variable, machine):
                 return f"{identifier(variable)} := new {quoted(machine)}"
             case Delete(variable):

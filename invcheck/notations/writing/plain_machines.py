@@ -75,10 +75,10 @@ def _named_apart(machine: Machine) -> Iterator[Vertex]:
         name = one_line(vertex.name)
         if vertex.kind == "initial" or (vertex.kind == "final" and name in ("", "[*]")):
             name = "[*]"
-        elif name == "[*]" or not name or (vertex.kind != "state" and name.startswith("[")):
-            name = unique[vertex.parent, vertex.region](vertex.kind.title().replace(" ", ""))
         else:
-            name = unique[vertex.parent, vertex.region](name)
+            if not name or (vertex.kind != "state" and name.startswith("[")):
+                name = vertex.kind.title().replace(" ", "")
+            name = unique[vertex.parent, vertex.region]("Unstarted" if name == "[*]" else name)
         actions = {part: _visible(getattr(vertex, part)) for part in ("entry", "exit", "do")}
         yield vertex._replace(name=name, submachine="", **actions)  # type: ignore[arg-type]
 

@@ -12,8 +12,6 @@ from invcheck.notations.writing.phrasing import Phrasing, indented, inside_machi
 from invcheck.notations.writing.style import Diagram, Style
 from logic.terms import TRUE
 
-_BETWEEN_ACTIONS = ", "
-
 
 def codes_of(machine: Machine, style: Style) -> dict[str, str]:
     """For each vertex, the word by which a diagram's lines call it."""
@@ -29,7 +27,7 @@ class StateWriter:
         self._style = style
         self._layout = Layout(machine)
         self._codes = codes_of(machine, style)
-        self._words = Phrasing(inside_machine(self._codes))
+        self._words = Phrasing(inside_machine(self._codes), drawn=True)
         arrows = (t._replace(bare=t.bare or not t.triggers) for t in machine.transitions)
         self._bare = BareArrows(replace(machine, transitions=tuple(arrows)))
 
@@ -37,10 +35,11 @@ class StateWriter:
         """A variable whose type comes from use stays undeclared, unless only `++` told it."""
         machine = self._machine
         declared = (v for v in machine.variables if v.declared or v.sort.kind == "int")
+        words = Phrasing(inside_machine(self._codes))
         statements = [
             f"machine {quoted(machine.name)}",
-            *self._words.declarations(machine, declared),
-            *(f"on {self._words.label(arrow)}" for arrow in self._layout.internal[TOP]),
+            *words.declarations(machine, declared),
+            *(f"on {words.label(arrow)}" for arrow in self._layout.internal[TOP]),
         ]
         lines = [*map(self._style.annotation, statements), *self._inside(TOP)]
         return Diagram("state", machine.name, lines)
@@ -73,8 +72,8 @@ class StateWriter:
         body, reactions = list(self._inside(state.id)), self._layout.internal[state.id]
         descriptions = [
             *(f"where {words.formula(predicate)}" for predicate in state.predicates),
-            *words.behaviour(state, _BETWEEN_ACTIONS),
-            *(f"on {words.label(_guarded(t) if body else t, _BETWEEN_ACTIONS)}" for t in reactions),
+            *words.behaviour(state),
+            *(f"on {words.label(_guarded(t) if body else t)}" for t in reactions),
         ]
         if body:
             yield from (f"{self._declaration(state)} {{", *indented(body), "}")
@@ -88,19 +87,18 @@ class StateWriter:
 
     def _arrow(self, arrow: Transition, place: Place) -> str:
         ends = " --> ".join(self._end(end, place) for end in (arrow.source, *arrow.targets))
-        label = self._words.label(arrow, _BETWEEN_ACTIONS)
+        label = self._words.label(arrow)
         completion = not label and not arrow.triggers
         if (completion and self._bare.would_be_optional(arrow)) or (
             label.isupper() and arrow.actions
         ):
-            label = self._words.label(_guarded(arrow), _BETWEEN_ACTIONS)
+            label = self._words.label(_guarded(arrow))
         return f"{ends} : {self._style.escaped(label)}" if label else ends
 
     def _end(self, vertex_id: str, place: Place) -> str:
         lineage = list(self._machine.lineage(vertex_id))
-        places = [(vertex.parent, vertex.region) for vertex in lineage]
-        below = lineage[: places.index(place)] if place in places else lineage
-        if any(map(self._layout.region_number, below)):
+        here = (lineage[0].parent, lineage[0].region) == place
+        if not here and any(map(self._layout.region_number, lineage)):
             return self._style.reach([self._codes[vertex.id] for vertex in reversed(lineage)])
         return self._codes[vertex_id]
 

@@ -1,0 +1,31 @@
+import pytest
+
+from invcheck.cli.main import run
+
+DOOR = "machine Door {\n  state Shut\n  [*] -> Shut\n}\n"
+
+
+@pytest.fixture(autouse=True)
+def door(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "door.inv").write_text(DOOR)
+
+
+def test_export_prints_or_writes(tmp_path, capsys):
+    assert run(["export", "door.inv", "--to", "mermaid", "-o", "door.mmd"]) == 0
+    assert run(["export", "door.mmd", "--to", "inv"]) == 0
+    assert capsys.readouterr().out == DOOR
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["door.inv", "--to", "plantuml", "-o", "door.inv"], "is not written over"),
+        (["door.inv", "--to", "inv", "--system", "S"], "--system goes with --to cpn"),
+        (["missing.inv", "--to", "inv"], "cannot read the file"),
+    ],
+)
+def test_wrong_use(tmp_path, capsys, arguments, message):
+    assert run(["export", *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert (tmp_path / "door.inv").read_text() == DOOR
