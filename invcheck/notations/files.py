@@ -34,10 +34,13 @@ _MERMAID_SIGNS = (b"sequencediagram", b"statediagram")
 _SIGNS = {
     **dict.fromkeys((".pu", ".iuml", ".wsd"), (b"@startuml",)),
     **dict.fromkeys(_MERMAID, _MERMAID_SIGNS),
-    **dict.fromkeys(_MARKDOWN, (*_MERMAID_SIGNS, b"uml", b"```pu\n", b"```wsd")),
+    **dict.fromkeys(_MARKDOWN, (*_MERMAID_SIGNS, b"uml")),
     ".sd": (b"sequencediagram",),
 }
 """Other kinds of file have these suffixes too. One that holds a model has one of the words."""
+
+_IN_MARKDOWN = rb"[\n>%-][ \t]*+(?:sequencediagram|statediagram|@startuml)|[`~]{3}.{0,24}uml"
+"""Prose may have those words too."""
 
 _BLOCK = 2**20
 _HEAD = 2**13
@@ -116,10 +119,11 @@ def _may_hold_model(path: Path) -> bool:
                     return bool(found)
                 signs = (b"statemachine", b"interaction")
                 file.seek(0)
-            block = b""
+            block = b"\n"
             while more := file.read(_BLOCK):
                 block = block[-_LONGEST_SIGN:] + _searchable(more)
-                if any(sign in block for sign in signs):
+                signed = any(sign in block for sign in signs)
+                if signed and (suffix not in _MARKDOWN or re.search(_IN_MARKDOWN, block)):
                     return True
     except OSError:
         return True
@@ -129,7 +133,7 @@ def _may_hold_model(path: Path) -> bool:
 def _true_suffix(data: bytes) -> str:
     """What the start of a `.xml` or `.uml` file shows it to be, if it is a model."""
     head = _searchable(data[:_HEAD])
-    if not head.lstrip(b"\xef\xbb\xbf\xff\xfe \t\n").startswith(b"<"):
+    if not head.lstrip().startswith(b"<"):
         return ".puml" if b"@startuml" in head else ""
     root = re.search(rb"<(?:[\w.-]++:)?(\w[^<>]*+)", re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", head))
     if root and re.match(rb"scxml\b", root[1]):
@@ -140,5 +144,5 @@ def _true_suffix(data: bytes) -> str:
 
 
 def _searchable(data: bytes) -> bytes:
-    """Without its zero bytes, UTF-16 can be searched too."""
-    return data.translate(None, b"\0\r").lower()
+    """Without its byte order mark and zero bytes, UTF-16 can be searched too."""
+    return data.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n").replace(b"\0", b"").lower()

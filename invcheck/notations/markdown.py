@@ -13,7 +13,7 @@ from invcheck.notations.scanning import Text
 
 _NOTATIONS = {
     **dict.fromkeys(("mermaid", "mmd", "mermaidjs"), "mermaid"),
-    **dict.fromkeys(("plantuml", "puml", "uml", "plantumlcode", "pu", "wsd"), "plantuml"),
+    **dict.fromkeys(("plantuml", "puml", "uml", "plantumlcode"), "plantuml"),
 }
 _OPENING = re.compile(
     r"(?P<margin>(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)])[ \t]|<!--)*+)"

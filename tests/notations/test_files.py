@@ -56,7 +56,7 @@ def test_a_walk_passes_over_files_that_hold_no_model(tmp_path):
         {
             "pom.xml": "<project><!-- <scxml> --><name>xmi StateMachine</name>",
             "classes.xmi": '<xmi:XMI xmlns:xmi="x"><packagedElement xmi:type="uml:Class"/>',
-            "old.md": "café".encode("latin-1"),
+            "old.md": "café, UML and a sequenceDiagram".encode("latin-1"),
             "style.iuml": "alt half a frame",
             "sound.sd": b"\x00\xff",
             "flow.mmd": "flowchart LR",

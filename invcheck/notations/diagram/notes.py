@@ -17,15 +17,18 @@ _LONGEST_NAME = 80
 
 
 def braced_formula(text: Text, sheet: Sheet) -> Formula | None:
-    """The formula in a text that is all in braces, unless that is plainly data."""
-    if not text.text.startswith("{") or not text.text.endswith("}"):
-        return None
-    inner = unbroken(text[1:-1])
-    if text.closing(0) not in (None, len(text.text) - 1) or not re.search(r"\w", inner.text):
-        return None
+    """The formula in a text that starts with a brace, unless that is plainly data."""
+    end = text.closing(0)
+    inner = unbroken(text[1:end])
     mask = inner.masked()
-    keyed = re.match(r"""(?:"_*"|'[^']*'|[\w-]+)\s*:(?!=)""", mask)
-    if keyed or (re.search(r'[,:{]|\.\.\.|^"_*"$', mask) and not _OPERATOR.search(mask)):
+    keyed = re.match(r"""(?:"_*+"|'[^']*+'|[\w-]++)\s*+:(?!=)""", mask)
+    listed = re.search(r'[,:{]|\.\.\.|^"_*+"$|^<[^<>]*+>$', mask) and not _has_operator(mask)
+    if keyed or listed or not re.search(r"\w", mask):
+        return None
+    if end != len(text.text) - 1:
+        if _has_operator(mask):
+            hint = "a formula is all in braces, on a line of its own"
+            sheet.warn(text.span, "this looks like a formula, but is not checked", hint)
         return None
     formula = formula_or_words(inner)
     if not formula:
@@ -39,21 +42,18 @@ def formula_or_words(text: Text) -> Formula | None:
     try:
         return read_formula(unbroken(text))
     except InputError:
-        if _OPERATOR.search(text.text) or "=" in text.text:
+        if _has_operator(text.text) or "=" in text.text:
             raise
         return None
 
 
 def read_note(lifeline: str, text: Text, span: Span, sheet: Sheet) -> Iterator[Statement]:
     """A note on one lifeline."""
-    if text.text.startswith("{") and text.closing(0) in (None, len(text.text) - 1):
-        if formula := braced_formula(text, sheet):
-            yield Invariant(lifeline, formula, span)
-        return
     lines = text.cut(LINE_BREAK)
     for line in lines:
         if line.text.startswith("{"):
-            if _OPERATOR.search(line[1:-1].masked()) and (formula := braced_formula(line, sheet)):
+            meant = len(lines) == 1 or _has_operator(line[1:].masked())
+            if meant and (formula := braced_formula(line, sheet)):
                 yield Invariant(lifeline, formula, span)
         elif _GIVEN.match(line.text):
             yield from _given(lifeline, line, span)
@@ -73,9 +73,14 @@ def read_wide_note(text: Text, span: Span, sheet: Sheet) -> Iterator[Statement]:
         formula = None
     if formula and any("." in variable.name for variable in formula.term.variables):
         yield (Given if given else Invariant)("", formula, span)
-    elif formula or (not given and _OPERATOR.search(inner.masked())):
+    elif formula or (not given and _has_operator(inner.masked())):
         hint = "put the note over one lifeline, or write each variable as `lifeline.x`"
         sheet.warn(span, "this formula is on no one lifeline, so it is not checked", hint)
+
+
+def _has_operator(words: str) -> bool:
+    """The signs around `<placeholder>` and in `List<Item>` are none."""
+    return bool(_OPERATOR.search(re.sub(r"<\w[\w ,.-]*+(?<! )>", "", words)))
 
 
 def _given(lifeline: str, line: Text, span: Span) -> Iterator[Statement]:

@@ -73,7 +73,7 @@ class Sheet:
         return [name for name in dict.fromkeys(names) if name]
 
     def entitle(self, title: Text) -> None:
-        self._title = bare_name(plain(title).text.lstrip("= "))
+        self._title = bare_name(shown_name(title))
 
     def read_each(self, lines: Iterable[_Line], read: Callable[[_Line], None]) -> None:
         """Read every line, so that one mistake does not hide the next."""
@@ -132,7 +132,7 @@ class Sheet:
 
 
 def shown_name(text: Text) -> str:
-    return one_line(plain(text).text)
+    return one_line(plain(text).text).lstrip("= ")
 
 
 def lines_until(end: str, opening: Text, rest: Iterator[Text]) -> Text:

@@ -9,7 +9,7 @@ from invcheck.notations.diagram.sheet import lines_until, shown_name
 from invcheck.notations.mermaid.semicolons import statements_in
 from invcheck.notations.scanning import Text
 
-_ID = r'(?:"[^"]++"|(?:[^\s:{};<-]|-(?!-|>))++)'
+_ID = r'(?:"[^"]++"|(?:[^\s\x00-\x1f:{};<-]|-(?!-|>))++)'
 _CLASS = r"(?::::[\w]++(?:-\w++)*+)?"
 _ARROW = re.compile(
     rf"(?P<source>{_ID}){_CLASS}\s*+-->\s*+(?P<target>{_ID}){_CLASS}\s*+(?::(?P<label>.*)|(?=\}})|$)"

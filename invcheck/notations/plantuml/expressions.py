@@ -11,7 +11,7 @@ Value = Any
 
 MOST_CHARACTERS = 1_000_000
 
-_TOKEN = re.compile(r"""\s*+("[^"]*+"|'[^']*+'|[%$]?\w++|[<>=!]=|&&|\|\||\S|$)""")
+_TOKEN = re.compile(r"""\s*+("[^"]*+"|'[^']*+'|\d++\.\d++|[%$]?\w++|[<>=!]=|&&|\|\||\S|$)""")
 _PATH = re.compile(r"\.(\w++)|\[")
 _RANKS = {
     op: rank
@@ -70,7 +70,8 @@ BUILT_IN: dict[str, Callable[..., Value]] = {
     "%str2json": json.loads,
     "%get_json_keys": list,
     "%json_key_exists": lambda value, key: int(key in value),
-    **dict.fromkeys(("%newline", "%n", "%breakline"), lambda: "\\n"),
+    **dict.fromkeys(("%newline", "%n"), lambda: "\\n"),
+    "%breakline": lambda: "\n",
     "%tab": lambda: " ",
     "%dollar": lambda: "$",
     "%percent": lambda: "%",

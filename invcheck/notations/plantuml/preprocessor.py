@@ -143,8 +143,8 @@ class _Preprocessor:
         text = line.text if line.text.startswith("'") else self._expanded(line.text)
         if self._borrowed:
             self._spend(len(text) // _CHARACTERS_A_STEP)
-        if text.strip():
-            self.output.append(Text(text, self._place if self._borrowed else line.start))
+        place = self._place if self._borrowed else line.start
+        self.output += [Text(part, place) for part in text.split("\n") if part.strip()]
 
     def _expanded(self, text: str) -> str:
         pieces, done = [], 0
@@ -242,7 +242,7 @@ class _Preprocessor:
             case "%variable_exists":
                 return int(self.value(first) is not None)
             case "%function_exists":
-                return int(first in self._macros)
+                return int(first in self._macros or first in _FUNCTIONS)
             case "%get_variable_value":
                 return "" if self.value(first) is None else self.value(first)
             case "%set_variable_value" if len(values) == 2:

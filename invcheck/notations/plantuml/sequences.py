@@ -102,9 +102,7 @@ class SequenceReader:
         if found:
             code = self._lifeline(line.group(found, "name"), line.span)
             if box:
-                self.sheet.lifeline(
-                    code, line.span, Text(box.text.split("\n")[0].lstrip("="), box.start)
-                )
+                self.sheet.lifeline(code, line.span, Text(box.text.split("\n")[0], box.start))
             if word == "create":
                 self.sheet.add(Lifecycle("create", code, line.span))
         return bool(found)

@@ -22,6 +22,8 @@ NOTES = {
     "{size: n > 3}": [],
     "{id, state}": [],
     "{ ... }": [],
+    "{<the order>}": [],
+    "{id, List<Item>}": [],
     "given x > 30": ["Given a: x > 30"],
     "Given that all is well": [],
     "Hot": ["a may be Hot"],
@@ -47,6 +49,8 @@ def test_note_on_a_lifeline(note, meaning):
         ("a : {x > 1, y > 2}", "input"),
         ("a : given x >", "input"),
         ("a : {all is well}", "not-understood"),
+        ("a : {x > 3", "not-understood"),
+        ("a : {x > 3} by now", "not-understood"),
         ("a, b : {x > 3}", "not-understood"),
     ],
 )

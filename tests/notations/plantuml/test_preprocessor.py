@@ -29,6 +29,7 @@ PROGRAMS = {
     "!$i = 0\n!while $i < 2\n!$i = $i + 1\na -> b : m$i\n!endwhile": ["a>b m1", "a>b m2"],
     '!$d = {"to": [\n{"n": "b"}, {"n": "c"}]}\n!foreach $x in $d.to\na -> $x.n : $d.to[0].n\n'
     "!endfor": ["a>b b", "a>c b"],
+    '!$x = 0.5\n!$two = "a -> b : m" + %breakline() + "b -> a : " + $x\n$two': ["a>b m", "b>a 0.5"],
     '!theme plain\n!pragma teoz true\na -> b : %upper("m")': ["a>b M"],
 }
 
