@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from invcheck.model.limits import MOST_NESTING
 
-STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+STRING = r"""(?<!\\)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 
 _WORD = r"(?:[^\W\d]|\$)[\w$]*"
 _SELF = r"(?:(?:self|this)(?:\.|->))?"

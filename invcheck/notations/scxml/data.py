@@ -17,7 +17,7 @@ from logic.typecheck import Scope, fits
 
 _READ_LANGUAGES = ("", "ecmascript", "null")
 _DECLARATION = re.compile(r"(?:var|let|const)\s+")
-_CALL = re.compile(r"(?<![\w$])(?!In\b|Math\.)[\w$.]+\s*\(|[)\]]\s*\(")
+_CALL = re.compile(r"(?<![\w$.])(?!In\b|Math\.)[\w$.]++\s*\(|[)\]]\s*\(")
 _DEFINES_FUNCTION = re.compile(r"\bfunction\b|=>")
 
 

@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import PurePosixPath
 
 from invcheck.model.document import Enum
 from invcheck.model.machine import Variable
 from invcheck.model.source import Formula, Parameter
 from invcheck.notations.code import assigned, mentioned
-from invcheck.notations.xmi.export import Export, Item, unique
+from invcheck.notations.xmi.export import Export, Item, nearest_name, unique
 from invcheck.notations.xmi.values import body_of, formula, text_of
 from logic.errors import FormulaError
 from logic.graphs import reachable
@@ -36,20 +35,9 @@ class Classes:
 
     def machine_name(self, machine: Item) -> str:
         """A class's one machine goes by the name of the class. Names are unique in a file."""
-        export = machine.export
-        if export not in self._names:
-            taken: dict[str, int] = {}
-            self._names[export] = {
-                each: unique(self._plain_name(each), taken) for each in export.all("StateMachine")
-            }
-        return self._names[export].get(machine) or self._plain_name(machine)
-
-    def _plain_name(self, machine: Item) -> str:
-        owner = context_of(machine)
-        if owner and owner.name and _own_machine(owner) == machine:
-            return owner.name
-        around = (each.name for each in machine.owners())
-        return machine.name or next(filter(None, around), PurePosixPath(machine.export.file).stem)
+        if machine.export not in self._names:
+            self._names[machine.export] = _machine_names(machine.export)
+        return self._names[machine.export].get(machine) or nearest_name(machine)
 
     def variables(self, machine: Item) -> list[Variable]:
         """The attributes of the machine, of its class, and of the classes above that."""
@@ -157,6 +145,14 @@ def actions_in(activity: Item) -> list[Item]:
 def written_features(activity: Item) -> list[str]:
     writers = (node for node in actions_in(activity) if not node.kind.startswith("Read"))
     return [each.name for node in writers for each in node.all("structuralFeature", needed=False)]
+
+
+def _machine_names(export: Export) -> dict[Item, str]:
+    machines = export.all("StateMachine")
+    owners = dict.fromkeys(filter(None, map(context_of, machines)))
+    by_class = {_own_machine(owner): owner.name for owner in owners}
+    taken: dict[str, int] = {}
+    return {each: unique(by_class.get(each) or nearest_name(each), taken) for each in machines}
 
 
 def _names_in(method: Item) -> list[str]:

@@ -197,6 +197,12 @@ class Item(NamedTuple):
         return next(filter(None, paths), "").rpartition("::")[2]
 
 
+def nearest_name(item: Item) -> str:
+    """Its own name, or else that of what holds it."""
+    names = (each.name for each in (item, *item.owners()))
+    return next(filter(None, names), Path(item.export.file).stem)
+
+
 def unique(name: str, taken: dict[str, int]) -> str:
     """The name, with a number if it has been taken. `taken` counts the uses of each."""
     chosen = name

@@ -49,7 +49,10 @@ class InteractionReader:
             for fragment in lifeline.all("coveredBy", needed=False):
                 self._covering[fragment].append(lifeline)
         self._messages = item.owned("Message")
-        self._message_at = {end: each for each in self._messages for end in _ends(each) if end}
+        self._messages_at: dict[Item, list[Item]] = defaultdict(list)
+        for message in self._messages:
+            for end in filter(None, _ends(message)):
+                self._messages_at[end].append(message)
         self._diagrams: dict[str, list[Item]] = {}
         self._unread = dict.fromkeys(self._messages)
         self._addressed: set[str] = set()
@@ -94,15 +97,14 @@ class InteractionReader:
         parts: list[Item] = []
         lines: dict[Item, list[Item]] = defaultdict(list)
         for fragment in owner.owned_as("fragment"):
-            message = self._message_at.get(fragment)
-            if message and (home := self._home(message)) and next(home.owners()) == owner:
-                if fragment == home:
-                    parts.append(message)
-                for lifeline in self._covered(fragment):
-                    lines[lifeline].append(message)
-            if fragment.kind in _STATEMENTS or (
-                fragment.kind == _DESTRUCTION and not _deletes(message)
-            ):
+            messages = dict.fromkeys(self._messages_at.get(fragment, ()))
+            for message in messages:
+                if (home := self._home(message)) and next(home.owners()) == owner:
+                    parts += [message] if fragment == home else []
+                    for lifeline in self._covered(fragment):
+                        lines[lifeline].append(message)
+            deleted = any(each.get("messageSort") == "deleteMessage" for each in messages)
+            if fragment.kind in _STATEMENTS or (fragment.kind == _DESTRUCTION and not deleted):
                 parts.append(fragment)
                 for lifeline in self._touched(fragment):
                     lines[lifeline].append(fragment)
@@ -204,10 +206,6 @@ class InteractionReader:
 
 def _ends(message: Item) -> tuple[Item | None, Item | None]:
     return message.one("sendEvent"), message.one("receiveEvent")
-
-
-def _deletes(message: Item | None) -> bool:
-    return bool(message and message.get("messageSort") == "deleteMessage")
 
 
 def _turns(guard: Item | None) -> tuple[int, int | None] | None:

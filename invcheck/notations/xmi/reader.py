@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 
 from invcheck.model.document import Document
 from invcheck.model.findings import bad_input
 from invcheck.model.source import InputError
 from invcheck.notations.xmi.classes import Classes
 from invcheck.notations.xmi.contents import contents_of_machines
-from invcheck.notations.xmi.export import Export, Item, unique
+from invcheck.notations.xmi.export import Export, nearest_name, unique
 from invcheck.notations.xmi.interactions import InteractionReader
 from invcheck.notations.xmi.machines import read_machine
 from invcheck.notations.xmi.ordering import drawn_places
@@ -31,7 +30,8 @@ def read(document: Document, data: bytes) -> None:
         with _sparing_others(document, classes.machine_name(item)):
             if machine := read_machine(item, contents, classes):
                 document.machines.append(machine)
-    titles = _titles(export)
+    taken: dict[str, int] = {}
+    titles = {item: unique(nearest_name(item), taken) for item in export.all("Interaction")}
     drawn = drawn_places(export) if titles else {}
     for item, title in titles.items():
         with _sparing_others(document, title):
@@ -46,15 +46,6 @@ def _refuse_uml_1(export: Export) -> None:
     if version and (export.all("StateMachine") or export.all("Interaction")):
         message = f"this is XMI {version}, for UML 1, which invcheck does not read"
         raise InputError(export.span(export.root, ""), message, "export it as XMI 2.1 or later")
-
-
-def _titles(export: Export) -> dict[Item, str]:
-    titles = {}
-    taken: dict[str, int] = {}
-    for item in export.all("Interaction"):
-        names = (each.name for each in (item, *item.owners()))
-        titles[item] = unique(next(filter(None, names), PurePosixPath(export.file).stem), taken)
-    return titles
 
 
 @contextmanager
