@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from invcheck.model.actions import Action
 from invcheck.model.source import Formula, Span
 from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, read_effect
-from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unnumbered
+from invcheck.notations.diagram.markup import BREAK, LINE_BREAK, bare_name, unnumbered
 from invcheck.notations.diagram.notes import braced_formula, formula_or_words
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.diagram.transitions import Habits, read_transitions
@@ -69,17 +69,15 @@ class Behaviour:
 
 def _items(text: Text) -> list[Text]:
     """The lines of the text. Those that go on with a list of actions are joined to it."""
-    items: list[Text] = []
-    lines = [unnumbered(line) for line in text.cut(LINE_BREAK)]
-    for line in lines:
-        goes_on = items and items[-1].text.endswith(("/", ",", ";", "=", "+", ":"))
-        if not (items and "/" in items[-1].text[:200]) or _starts_item(line):
-            items.append(line)
-        elif goes_on or CODE.search(line.masked()):
-            items[-1] = Text(f"{items[-1].text}\v{line.text}", items[-1].start)
-        else:
-            items.append(line)
-    return items
+    items: list[list[Text]] = []
+    for line in map(unnumbered, text.cut(LINE_BREAK)):
+        if items and "/" in items[-1][0].text and not _starts_item(line):
+            unfinished = items[-1][-1].text.endswith(("/", ",", ";", "=", "+", ":"))
+            if unfinished or line.text.isidentifier() or CODE.search(line.masked()):
+                items[-1].append(line)
+                continue
+        items.append([line])
+    return [Text(BREAK.join(line.text for line in item), item[0].start) for item in items]
 
 
 def _starts_item(line: Text) -> bool:

@@ -166,9 +166,13 @@ class MachineSheet(Sheet):
         from invcheck.notations.inv.blocks import Line
         from invcheck.notations.inv.machines import read_machine
 
-        of_states = [t for t in self._annotations if t.text[:6].lower().rstrip() == "state"]
-        others = [Line(text) for text in self._annotations if text not in of_states]
-        bodies = [others, *([Line(text)] for text in of_states)]
+        # Each `@state` is read alone, since several may speak of one state.
+        bodies: list[list[Line]] = [[]]
+        for line in map(Line, self._annotations):
+            if line.keyword()[0] == "state":
+                bodies.append([line])
+            else:
+                bodies[0].append(line)
         added = [read_machine(machine.name, self.span, body, self.errors) for body in bodies]
         named = {loose(name): node for node in self.nodes.values() for name in (node.name, node.id)}
 

@@ -79,7 +79,7 @@ def test_lines_in_a_state(read):
             A : where people wait
             A : ENTRY / n := 0\nbeep()\nexit/stop
             A : enter / light
-            A : do / spin
+            A : do / spin\nhum\nas it should
             A : defer late, later
             A : bill / defer
             A : tick [n < 3] / n++
@@ -93,7 +93,10 @@ def test_lines_in_a_state(read):
     state = machine.vertex["A"]
     assert [str(predicate.term) for predicate in state.predicates] == ["x > 30", "y < 2", "z > 0"]
     assert actions_of(state.entry) == ["Assign n", "Call beep", "Call light"]
-    assert (actions_of(state.exit), actions_of(state.do)) == (["Call stop"], ["Call spin"])
+    assert (actions_of(state.exit), actions_of(state.do)) == (
+        ["Call stop"],
+        ["Call spin", "Call hum"],
+    )
     assert state.defers == ("late", "later", "bill")
     assert arrows_of(machine)[1:] == ["A >  tick [n < 3] / Assign n", "A >  ping"]
 
