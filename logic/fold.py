@@ -11,7 +11,6 @@ from logic.terms import (
     COMPARISONS,
     DIVISIONS,
     FALSE,
-    ONE,
     OPPOSITE,
     TRUE,
     ZERO,
@@ -20,6 +19,7 @@ from logic.terms import (
     Quant,
     Term,
     Var,
+    conjuncts,
 )
 
 MOST_EXPANDED = 64
@@ -206,5 +206,10 @@ def renamed_apart(var: Var, taken: set[str]) -> Var:
     return Var(name, var.sort)
 
 
-def successor(term: Term) -> Term:
-    return fold("+", (term, ONE))
+def exists(variables: Iterable[Var], formula: Term) -> Term:
+    """Quantify only the conjuncts that need it."""
+    for var in variables:
+        parts = conjuncts(formula)
+        inner = quantify("exists", var, all_of(part for part in parts if var in part.variables))
+        formula = all_of([*(part for part in parts if var not in part.variables), inner])
+    return formula

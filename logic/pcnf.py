@@ -78,7 +78,9 @@ def negation_normal_form(formula: Term) -> Term:
                 body = App("implies" if term.kind == "forall" else "and", (inside, body))
                 if term.var in low.variables | high.variables:
                     return normal(_with_new_name(term), positive)
-            return Quant(term.kind if positive else _DUAL[term.kind], term.var, normal(body, positive))
+            return Quant(
+                term.kind if positive else _DUAL[term.kind], term.var, normal(body, positive)
+            )
         if not (isinstance(term, App) and is_connective(term)):
             return term if positive else negate(term)
         match term.op, term.args:
@@ -95,7 +97,9 @@ def negation_normal_form(formula: Term) -> Term:
         return all_of(parts) if (term.op == "and") == positive else any_of(parts)
 
     def either(test: Term, then: Term, otherwise: Term) -> Term:
-        return all_of((any_of((normal(test, False), then)), any_of((normal(test, True), otherwise))))
+        return all_of(
+            (any_of((normal(test, False), then)), any_of((normal(test, True), otherwise)))
+        )
 
     return normal(formula, True)
 
@@ -128,7 +132,9 @@ class _Renamer:
 
     def _has_quantifier(self, term: Term) -> bool:
         joins = isinstance(term, App) and term.op in _DUAL
-        return any([self._quantified(arg) for arg in term.args]) if joins else isinstance(term, Quant)  # type: ignore[union-attr]  # noqa: C419
+        return (
+            any([self._quantified(arg) for arg in term.args]) if joins else isinstance(term, Quant)
+        )  # type: ignore[union-attr]  # noqa: C419
 
 
 def _prenex(normal: Term) -> tuple[tuple[Binder, ...], Term]:
@@ -159,7 +165,9 @@ def _clausal(prefix: tuple[Binder, ...], matrix: Term) -> PCNF:
             return list(dict.fromkeys(clause for part in parts for clause in part))
         if prod(map(len, parts)) > MOST_DISTRIBUTED:
             parts = [named(part) if len(part) > 1 else part for part in parts]
-        return [tuple(dict.fromkeys(x for clause in pick for x in clause)) for pick in product(*parts)]
+        return [
+            tuple(dict.fromkeys(x for clause in pick for x in clause)) for pick in product(*parts)
+        ]
 
     tidy = _canonical([*clauses(matrix), *defining])
     used = set().union(*(literal.variables for clause in tidy for literal in clause))

@@ -122,7 +122,10 @@ class _Search:
                 return var, listed
             if cuts is not None:
                 texts = sorted({str(cut) for cut in cuts})
-                return var, [*texts, "other" if "other" not in texts else f"not {max(texts, key=len)}"]
+                return var, [
+                    *texts,
+                    "other" if "other" not in texts else f"not {max(texts, key=len)}",
+                ]
         if self._guessing and (numbers := [var for var in found if var.sort.numeric]):
             return numbers[0], round_guesses(numbers[0], formula)[:8]
         raise _GivenUp

@@ -125,7 +125,9 @@ def evaluate(formula: object, values: Mapping[str, object], types: Types = None)
         return evaluation.evaluate(term, exact)
     except evaluation.NeedsSolver:
         model = {var: exact[var.name] for var in term.variables if var.name in exact}
-        answers = [Solver().holds(each, model) for each in (defined(term), term) if term.sort == BOOL]
+        answers = [
+            Solver().holds(each, model) for each in (defined(term), term) if term.sort == BOOL
+        ]
         if not answers or None in answers or len(model) < len(term.variables):
             raise
         if not answers[0]:

@@ -142,7 +142,9 @@ def simplified(formula: Term) -> Term | None:
         plain = substitute(typecheck(plain, scope, BOOL), {})
     except (ArithmeticError, NotImplementedError, TypeError, ValueError, sympy.PolynomialError):
         return None
-    return plain if len(variables) == 1 or len(conjuncts(plain)) <= len(conjuncts(formula)) else None
+    return (
+        plain if len(variables) == 1 or len(conjuncts(plain)) <= len(conjuncts(formula)) else None
+    )
 
 
 def _ranges(numbers: Any, var: Var) -> Term:

@@ -22,6 +22,8 @@ _LITERALS |= dict.fromkeys(("true", "True", "TRUE"), TRUE)
 _LITERALS |= dict.fromkeys(("false", "False", "FALSE"), FALSE)
 _FUNCTIONS = ("abs", "min", "max")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
+_KEYWORDS = "iff|implies|or|OR|and|AND|not|NOT|in|if|then|else|forall|exists|div|mod"
+_PLAIN_NAME = re.compile(rf"(?!(?:{_KEYWORDS})$)[A-Za-z_]\w*")
 _SIMPLE_SORT = re.compile(r"(\w+)(?: in (-?[0-9]{1,18})\.\.(-?[0-9]{1,18}))?")
 
 
@@ -29,7 +31,9 @@ _SIMPLE_SORT = re.compile(r"(\w+)(?: in (-?[0-9]{1,18})\.\.(-?[0-9]{1,18}))?")
 def parse(text: str) -> Term:
     """Read a formula. Its names have no types yet: see `logic.typecheck`."""
     if _WHOLE_NUMBER.fullmatch(text):
-        return Const(int(text))
+        return parse_int(text)
+    if _PLAIN_NAME.fullmatch(text):
+        return _LITERALS.get(text) or Var(text)
     term: Term = _parse(text, "formula")
     if term.depth > MOST_DEPTH:
         raise FormulaError(f"the formula is nested more than {MOST_DEPTH:,} levels deep", offset=0)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from logic.limits import DEFAULT_EFFORT
 from logic.errors import did_you_mean
+from logic.limits import DEFAULT_EFFORT
 
 if TYPE_CHECKING:
     from invcheck.model.document import Model

@@ -67,7 +67,8 @@ class Zone(NamedTuple):
     """One configuration in which runs rest at an invariant, and the result of S → I there.
 
     `pcnf` and `clauses` are S and I in prenex CNF; `failing` numbers the clause of I, from 1, that
-    the counter-model breaks. `predicate` and `goal` are S and I themselves.
+    the counter-model breaks. `predicate` and `goal` are S and I themselves. Where only one
+    lifeline is read, the terms leave out its name; the counter-model never does.
     """
 
     states: tuple[str, ...]

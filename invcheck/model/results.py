@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from invcheck.model.document import Model
 from invcheck.model.findings import Band, Finding, Step, Verdict
-from logic.limits import DEFAULT_EFFORT
 from invcheck.model.source import Span
+from logic.limits import DEFAULT_EFFORT
 
 
 class Options(NamedTuple):
@@ -35,7 +35,10 @@ class Exercised(NamedTuple):
 
 @dataclass(frozen=True)
 class Results:
-    """`findings` are in file order. With `strict`, warnings fail too."""
+    """`findings` are in file order. With `strict`, warnings fail too.
+
+    `logged` counts the rows of the log, if it is a log that was checked.
+    """
 
     model: Model
     findings: tuple[Finding, ...] = ()
@@ -43,6 +46,7 @@ class Results:
     bands: tuple[Band, ...] = ()
     exercised: tuple[Exercised, ...] = ()
     strict: bool = False
+    logged: int | None = None
 
     @property
     def status(self) -> int:
@@ -52,9 +56,9 @@ class Results:
             return 2
         if any(found.severity in failing for found in self.findings):
             return 1
-        scenarios = self.model.scenarios.values()
+        scenarios = self.model.scenarios.values() if self.logged is None else ()
         unbound = scenarios and not any(line.machine for s in scenarios for line in s.lifelines)
-        undecided = any(found.rule == "undecided" for found in self.findings)
+        undecided = any(f.rule == "undecided" and f.severity != "note" for f in self.findings)
         return 3 if unbound or undecided else 0
 
     @property

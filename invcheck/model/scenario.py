@@ -54,7 +54,8 @@ class Message(NamedTuple):
     `name` is the label without numbering, markup or arguments, and `text` the label as shown.
     `other_names` are further readings of the label, tried in order where a machine does not know
     `name`. Resolution fills in `sent_as` and `received_as`: the name by which the machine at that
-    end knows the message, or nothing if it does not.
+    end knows the message, or nothing if it does not. An `implied` one is not drawn, and a log may
+    leave it out.
     """
 
     sender: str
@@ -67,6 +68,7 @@ class Message(NamedTuple):
     other_names: tuple[str, ...] = ()
     sent_as: str = ""
     received_as: str = ""
+    implied: bool = False
 
 
 class Invariant(NamedTuple):
@@ -97,12 +99,16 @@ class Mark(NamedTuple):
 
 
 class Let(NamedTuple):
-    """A value kept from this point; without a formula, any value of the type."""
+    """A value kept from this point; without a formula, any value of the type.
+
+    In a log, one with a `port` (a lifeline and its port) takes the last value seen there instead.
+    """
 
     name: str
     sort: Sort
     value: Formula | None
     span: Span
+    port: tuple[str, str] | None = None
 
 
 class Lifecycle(NamedTuple):
@@ -164,6 +170,9 @@ class Scenario(NamedTuple):
     written: tuple[int, int] | None = None
     variables: tuple[Parameter, ...] = ()
     referenced: bool = False
+    aliases: tuple[str, ...] = ()
+    ticks: int | None = None
+    """How many time steps a MontiArc test runs for."""
 
     @property
     def counts(self) -> tuple[int, int]:

@@ -19,7 +19,9 @@ class Unreadable(ValueError):
     """Z3 gave a value in a form that we have no value for."""
 
 
-def read_model(run: Callable[[str], str], writer: Writer, wanted: Sequence[Var]) -> dict[Var, Value]:
+def read_model(
+    run: Callable[[str], str], writer: Writer, wanted: Sequence[Var]
+) -> dict[Var, Value]:
     """Ask a solver that has just answered `sat` for the values of these variables."""
     reader = _Reader(run, writer)
     symbols = [writer.symbol(var) for var in wanted]
@@ -70,8 +72,20 @@ class _Reader:
         return self._strings.setdefault(int(number), f"other{len(self._strings) + 1}")
 
     def _approximately(self, term: str) -> str:
-        scaled = _number(self.ask([f"(to_int (* 1000000.0 {term}))"])[0])
-        return f"{float(scaled / 1_000_000):.6f}…"
+        """Z3 will only compare an irrational number, so close in on it by halves."""
+
+        def below(bound: int) -> bool:
+            limit = f"{bound}.0" if bound >= 0 else f"(- {-bound}.0)"
+            return self.ask([f"(< (* 1000000.0 {term}) {limit})"]) == ["true"]
+
+        reach = 2**20
+        while reach < 2**200 and (below(-reach) or not below(reach)):
+            reach *= reach
+        low, high = -reach, reach
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if below(middle) else (middle, high)
+        return f"{(low if low >= 0 else high) / 1_000_000:.6f}…"
 
     def _table(self, answer: Expression, sort: Sort, term: str) -> Table:
         """Z3 may describe a map by a function, so read it at the keys that matter."""

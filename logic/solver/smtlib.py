@@ -43,7 +43,11 @@ def _number(number: Number, sort: Sort) -> str:
         return f"(- {_number(-number, sort)})"
     if sort.kind != "real":
         return str(number)
-    return f"{number}.0" if isinstance(number, int) else f"(/ {number.numerator}.0 {number.denominator}.0)"
+    return (
+        f"{number}.0"
+        if isinstance(number, int)
+        else f"(/ {number.numerator}.0 {number.denominator}.0)"
+    )
 
 
 class Writer:

@@ -54,6 +54,8 @@ class Register(Generic[_Named]):
 
     def candidates(self, name: str, file: str, *, lenient: bool = False) -> list[str]:
         """The unique names of the nearest things that `name` may mean."""
+        if name.endswith(" (1)") and name[:-4] in self.unique:
+            return [name[:-4]]
         similar = self._by_loose_name.get(loose(name), [])
         exact = [each for each in similar if name in (each, self._written[each])]
         drawn = [e for e in similar if lenient or getattr(self.unique[e], "lenient", False)]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 from invcheck.model.actions import Action, Assign, Branch, Call, Delete, Forget, New, Raise, Send
-from logic.graphs import reachable
 from invcheck.model.machine import (
     SELF,
     SENDER,
@@ -25,6 +24,7 @@ from invcheck.model.resolve.states import MachineScope, VertexIndex
 from invcheck.model.resolve.undeclared import infer
 from invcheck.model.source import AnyValue, Argument, Formula, InputError, Parameter, Prose, Span
 from logic.errors import did_you_mean
+from logic.graphs import reachable
 from logic.sorts import BOOL, REFERENCE, UNTYPED, Sort
 from logic.terms import App, Const, Term, Var
 from logic.typecheck import Scope

@@ -1,0 +1,189 @@
+"""State invariants: `state-invariant` and `unreached-invariant`, and a verdict for each."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from invcheck.checks.faults import fault_finding
+from invcheck.checks.implication import Member, Obligation, assumptions
+from invcheck.checks.phrases import listed, softened, undecided
+from invcheck.model.findings import Finding, Step, Verdict, Zone, finding
+from invcheck.model.scenario import Invariant
+from invcheck.search.matching.matcher import Matcher, Survey
+from invcheck.search.matching.sights import Breaks, Configs, InZone, divisions
+from invcheck.semantics.machine.moments import Config
+from invcheck.semantics.notes import state_names
+from invcheck.semantics.scenario.program import Node
+from logic.fold import negate
+from logic.printing import show
+from logic.terms import COMPARISONS, App, Term
+
+Judgement = tuple[Verdict, list[Finding]]
+
+
+class InvariantRules:
+    def __init__(self, matcher: Matcher):
+        self.matcher = matcher
+        self.cast = matcher.cast
+        self._places: dict[Invariant, list[Node]] = {}
+        for node in matcher.program.nodes:
+            if isinstance(node.statement, Invariant) and not node.context.forbidding:
+                self._places.setdefault(node.statement, []).append(node)
+        self._sightings: dict[Node, list[InZone]] = {}
+        self._obligations: dict[tuple[Term, Configs], tuple[Obligation, Zone]] = {}
+        for goal in matcher.zones.goals() if self._places else ():
+            if isinstance(goal, InZone):
+                self._sightings.setdefault(goal.node, []).append(goal)
+
+    def judgements(self) -> Iterator[Judgement]:
+        for invariant, nodes in self._places.items():
+            sightings = [each for node in nodes for each in self._sightings.get(node, ())]
+            sightings.sort(key=self._position)
+            yield self._judged(invariant, nodes, sightings)
+
+    @cached_property
+    def _runs(self) -> Survey:
+        """One search serves all the invariants that their zones do not prove."""
+        sightings = (each for some in self._sightings.values() for each in some)
+        return self.matcher.breaks([s for s in sightings if self._zone(s).implication != "valid"])
+
+    def _judged(
+        self, invariant: Invariant, nodes: list[Node], sightings: list[InZone]
+    ) -> Judgement:
+        zones = tuple({each.configs: self._zone(each) for each in sightings}.values())
+        formula = invariant.formula
+        verdict = Verdict(
+            self.cast.scenario.name,
+            invariant.lifeline,
+            formula.text,
+            invariant.span,
+            "unknown",
+            None,
+            zones,
+        )
+        doubted = [each for each in sightings if self._zone(each).implication != "valid"]
+        if self.matcher.options.zones_only:
+            broken = [each for each in doubted if self._zone(each).implication == "invalid"]
+            found = [
+                self._violation(invariant, s, self._zone(s), ())
+                for s in broken
+                if self.matcher.zones.reached(s)
+            ]
+            settled = not doubted
+        else:
+            found, settled = self._on_runs(invariant, doubted)
+        if found:
+            found.sort(key=lambda each: (each.rule != "state-invariant", each.severity))
+            return verdict._replace(verdict="violated"), list(
+                {f.rule: f for f in found[::-1]}.values()
+            )
+        if not settled or not self.matcher.zones.lists_all:
+            survey = (
+                self._runs
+                if doubted and not self.matcher.options.zones_only
+                else self.matcher.zones
+            )
+            return verdict, [undecided(invariant.span, f"`{formula.text}` holds", survey.extent)]
+        if not zones:
+            return verdict._replace(verdict="unreached"), self._unreached(invariant, nodes)
+        assumed = (text for each in sightings for text in assumptions(self._members(each.configs)))
+        by = "run" if doubted else "zone"
+        return verdict._replace(verdict="proved", by=by, assumes=tuple(dict.fromkeys(assumed))), []  # type: ignore[arg-type]
+
+    def _on_runs(self, invariant: Invariant, doubted: list[InZone]) -> tuple[list[Finding], bool]:
+        """The findings that runs show, and whether the lack of others is proved."""
+        found, settled = [], True
+        for sighting in doubted:
+            settled &= self._runs.reached(Breaks(*sighting)) is False
+            if not any(each.severity == "error" for each in found):
+                if witness := self._runs.witness(Breaks(*sighting)):
+                    obligation, zone = self._obligation(sighting)
+                    zone = obligation.broken_by(zone, witness.values)
+                    found.append(self._violation(invariant, sighting, zone, witness.trace))
+        for division in divisions([invariant] if doubted else []):
+            settled &= self._runs.reached(division) is False
+            if witness := self._runs.witness(division):
+                found.append(fault_finding(division, witness, ""))
+        return found, settled
+
+    def _violation(
+        self, invariant: Invariant, sighting: InZone, zone: Zone, trace: tuple[Step, ...]
+    ) -> Finding:
+        zone = self._obligation(sighting)[0].with_region(zone)
+        who, states = invariant.lifeline, listed(zone.states or ["ended"], "and")
+        text = f"`{invariant.formula.text}`"
+        if who and len(sighting.configs) == 1:
+            message = f"{who} can break {text} while it is {states}"
+        else:
+            message = f"a run can break {text}" + (f" in {states}" if sighting.configs else "")
+        found = finding(
+            "state-invariant",
+            invariant.span,
+            message,
+            label=f"in zone {states}" if sighting.configs else "",
+            help=_advice(zone),
+            counter_model=zone.counter_model,
+            trace=trace,
+            zone=zone,
+        )
+        members = self._members(sighting.configs)
+        names = (
+            (name, v.name)
+            for name, machine, _ in members
+            for v in machine.variables
+            if not v.declared
+        )
+        return softened(found, {f"{lifeline}.{name}": name for lifeline, name in names})
+
+    def _unreached(self, invariant: Invariant, nodes: list[Node]) -> list[Finding]:
+        members = set(self.cast.ties.members(invariant))
+        sets = self.matcher.sets
+        arriving = (edge.way.target for _, edge in sets.all_edges() if edge.way.node in nodes)
+        refusers = {self.cast.lifelines[who].name for _, who in sets.refusals if not sets.exact}
+        for span, attempt in sets.unsendable.items():
+            node = attempt.way.node
+            if (
+                span not in sets.sent
+                and node
+                and attempt.refuser is not None
+                and node.order < nodes[-1].order
+            ):
+                refusers.add(self.cast.lifelines[attempt.refuser].name)
+        if members & refusers or any(spot and members & spot.muted for spot in arriving):
+            return []
+        message = f"no run gets to `{invariant.formula.text}`, so nothing is proved of it"
+        return [finding("unreached-invariant", invariant.span, message)]
+
+    def _position(self, sighting: InZone) -> list[list[int]]:
+        orders = ((self.cast.steppers[who].chart.order, active) for who, active in sighting.configs)
+        return [[order[state] for state in active] for order, active in orders]
+
+    def _members(self, configs: Configs) -> list[Member]:
+        cast = self.cast
+        return [(cast.lifelines[who].name, cast.machines[who], active) for who, active in configs]
+
+    def _zone(self, sighting: InZone) -> Zone:
+        return self._obligation(sighting)[1]
+
+    def _obligation(self, sighting: InZone) -> tuple[Obligation, Zone]:
+        invariant, configs = sighting.node.statement, sighting.configs
+        assert isinstance(invariant, Invariant)
+        key = invariant.formula.term, configs
+        if key not in self._obligations:
+            obligation = Obligation(key[0], self._members(configs), self.matcher.solver)
+            states = tuple(
+                name if len(configs) == 1 else f"{self.cast.lifelines[who].name}.{name}"
+                for who, active in configs
+                for name in state_names(self.cast.steppers[who], Config(active))
+            )
+            self._obligations[key] = obligation, obligation.zone(states)
+        return self._obligations[key]
+
+
+def _advice(zone: Zone) -> str:
+    region = zone.fails_when
+    if not (zone.failing and isinstance(region, App) and region.op in COMPARISONS):
+        return ""
+    clause = zone.clauses[zone.failing - 1]
+    if negate(region) is clause:
+        return ""
+    return f"the zone gives `{show(clause)}` only together with `{show(negate(region))}`"

@@ -1,0 +1,203 @@
+"""One form for equal symbolic states, so that a search over finite data comes to an end.
+
+Symbols of small types are split into their values once they do more than sit in one variable.
+Facts that no longer bear on any value are dropped. A pinned symbol keeps its name and its facts.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from math import prod
+
+from invcheck.search.space import Point, State
+from invcheck.semantics.machine.moments import OPEN, Rewrite, TooComplex, World
+from logic.fold import all_of, any_of, equal, substitute, within
+from logic.printing import show
+from logic.sorts import Sort
+from logic.terms import (
+    FALSE,
+    TRUE,
+    App,
+    Const,
+    Term,
+    Var,
+    conjuncts,
+    independent_parts,
+    variables_in,
+)
+from logic.typecheck import fits
+
+SMALL = 64
+_MOST_SIZE = 60_000
+_MOST_SPLIT = 20_000
+
+Rewriter = Callable[[State, Rewrite], State]
+Slot = tuple[Term, Sort | None]
+
+
+def pin(name: str, sort: Sort) -> Var:
+    return Var(f"${name}", sort)
+
+
+def is_pinned(var: Var) -> bool:
+    return var.name[0] == "$"
+
+
+def slots_of(state: State, rewriter: Rewriter) -> list[Slot]:
+    slots: list[Slot] = []
+
+    def collect(term: Term, sort: Sort | None) -> Term:
+        slots.append((term, sort))
+        return term
+
+    rewriter(state, collect)
+    return slots
+
+
+def with_terms(state: State, terms: Iterable[Term], rewriter: Rewriter) -> State:
+    following = iter(terms).__next__
+    return rewriter(state, lambda _term, _sort: following())
+
+
+def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: World) -> list[Point]:
+    """Points that together stand for the same concrete states. The facts must be possible."""
+    slots = slots_of(state, rewriter)
+    sorts = [sort for _, sort in slots]
+    pending = [([term for term, _ in slots], list(facts))]
+    points = []
+    while pending:
+        terms, known = _simplified(*pending.pop())
+        parts = _relevant(terms, known)
+        known = [fact for part in parts for fact in part]
+        if sum(term.size for term in (*terms, *known)) > _MOST_SIZE or len(points) > _MOST_SPLIT:
+            raise TooComplex
+        if var := _to_split(terms, sorts, parts):
+            cases = (
+                _fixed(var, Const(v, var.sort), terms, known) for v in var.sort.values(SMALL) or ()
+            )
+            pending += reversed([case for case in cases if _possible(case[1], world)])
+            continue
+        terms, known = _named(terms, sorts, [_listed(part) for part in parts])
+        points.append(Point(with_terms(state, terms, rewriter), tuple(known)))
+    return points
+
+
+def _possible(facts: list[Term], world: World) -> bool:
+    answer = FALSE not in facts and world.solver.possible(facts)
+    world.unsure |= answer is None
+    return answer is not False
+
+
+def _fixed(
+    var: Var, value: Term, terms: list[Term], facts: list[Term]
+) -> tuple[list[Term], list[Term]]:
+    def put(term: Term) -> Term:
+        return substitute(term, {var: value}) if var in term.variables else term
+
+    kept = equal(var, value) if is_pinned(var) else within(value, var.sort.low, var.sort.high)
+    return [put(term) for term in terms], [*map(put, facts), kept]
+
+
+def _simplified(terms: list[Term], facts: list[Term]) -> tuple[list[Term], list[Term]]:
+    """Use up the facts that give a symbol's value."""
+    while True:
+        facts = list(dict.fromkeys(part for fact in facts for part in conjuncts(fact)))
+        for fact in facts:
+            solved = _solution(fact, terms)
+            if solved and not is_pinned(solved[0]):
+                terms, facts = _fixed(*solved, terms, facts)
+                break
+        else:
+            return terms, facts
+
+
+def _solution(fact: Term, terms: list[Term]) -> tuple[Var, Term] | None:
+    if isinstance(fact, Var):
+        return fact, TRUE
+    if isinstance(fact, App) and fact.op == "not" and isinstance(fact.args[0], Var):
+        return fact.args[0], FALSE
+    for var, value in (
+        (fact.args, fact.args[::-1]) if isinstance(fact, App) and fact.op == "==" else ()
+    ):
+        if isinstance(var, Var) and var not in value.variables and fits(value.sort, var.sort):
+            if isinstance(value, Const) or not any(var in term.variables for term in terms):
+                return var, value
+    return None
+
+
+def _relevant(terms: list[Term], facts: list[Term]) -> list[list[Term]]:
+    live = {var for term in terms for var in term.variables}
+    return [
+        part
+        for part in independent_parts(facts)
+        if any(var in live or is_pinned(var) for fact in part for var in fact.variables)
+    ]
+
+
+def _to_split(terms: list[Term], sorts: list[Sort | None], parts: list[list[Term]]) -> Var | None:
+    seated: set[Term] = set()
+    for term, sort in zip(terms, sorts, strict=True):
+        if isinstance(term, Var) and term.sort == sort and term not in seated:
+            seated.add(term)
+        elif not isinstance(term, Const):
+            for var in variables_in(term):
+                if var.sort.values(SMALL):
+                    return var
+    for part in parts:
+        symbols = variables_in(*part)
+        small = [var for var in symbols if var.sort.values(SMALL)]
+        if len(symbols) > 1 and len(small) == len(symbols):
+            unseated = [var for var in small if var not in seated and not is_pinned(var)]
+            if unseated or prod(len(var.sort.values(SMALL) or ()) for var in small) <= SMALL:
+                return (unseated or small)[0]
+        elif len(symbols) == 1 and small and small[0] in seated and len(_allowed(part)) == 1:
+            return small[0]
+    return None
+
+
+def _allowed(part: list[Term]) -> list[Const]:
+    formula = all_of(part)
+    (var,) = formula.variables
+    values = (Const(value, var.sort) for value in var.sort.values(SMALL) or ())
+    return [value for value in values if substitute(formula, {var: value}) is not FALSE]
+
+
+def _listed(part: list[Term]) -> list[Term]:
+    """Facts about one small symbol, as the list of its values."""
+    variables = all_of(part).variables
+    var = next(iter(variables))
+    every = var.sort.values(SMALL)
+    if len(variables) > 1 or not every:
+        return part
+    allowed = _allowed(part)
+    if any(substitute(all_of(part), {var: value}) is not TRUE for value in allowed):
+        return part
+    return [] if len(allowed) == len(every) else [any_of(equal(var, v) for v in allowed)]
+
+
+def _named(
+    terms: list[Term], sorts: list[Sort | None], parts: list[list[Term]]
+) -> tuple[list[Term], list[Term]]:
+    facts = [fact for part in parts for fact in part]
+    uses = Counter(var for term in (*terms, *facts) for var in term.variables)
+    terms = [
+        OPEN if isinstance(t, Var) and uses[t] == 1 and t.sort == sort and not is_pinned(t) else t
+        for t, sort in zip(terms, sorts, strict=True)
+    ]
+    symbols = [var for var in variables_in(*terms, *facts) if not is_pinned(var)]
+    names: dict[Var, Term] = {var: Var(f"#{at}", var.sort) for at, var in enumerate(symbols)}
+    terms = [substitute(term, names, folding=False) for term in terms]
+    facts = [substitute(fact, names, folding=False) for fact in facts]
+    return terms, sorted(facts, key=show) if len(facts) > 1 else facts
+
+
+def is_concrete(point: Point, rewriter: Rewriter) -> bool:
+    return not point.facts and all(type(t) is Const for t, _ in slots_of(point.state, rewriter))
+
+
+def opened(state: State, rewriter: Rewriter, world: World) -> State:
+    """The state with a symbol for each variable that holds any value."""
+
+    def symbol(term: Term, sort: Sort | None) -> Term:
+        return world.fresh(sort) if term is OPEN and sort and sort.kind != "reference" else term
+
+    return rewriter(state, symbol)

@@ -1,0 +1,137 @@
+"""Points from which a machine's urgent steps can never stop."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from invcheck.search.machine_runs import Urgent
+from invcheck.search.reach import LONG_SEARCH, Reach, scaled
+from invcheck.search.space import Hit, Point, rewritten
+from logic.fold import all_of, any_of, exists, fold, negate, substitute
+from logic.graphs import components, cycles
+from logic.terms import FALSE, ONE, App, Term, conjuncts
+
+if TYPE_CHECKING:
+    from invcheck.search.abstraction import Edge
+    from invcheck.search.proof import Proof
+
+_Node = TypeVar("_Node", bound=Hashable)
+
+
+class Cycle(NamedTuple):
+    """Transitions that go round. With no `path` to it, it is not known whether they ever stop."""
+
+    arrows: tuple[int, ...]
+    path: list[Point] | None
+
+
+def endless_cycles(reach: Reach) -> list[Cycle]:
+    """`reach` must be of a machine's runs, with links."""
+    frontier = reach.frontier
+    if not frontier.finished and not reach.proof:
+        frontier.advance(scaled(LONG_SEARCH, reach.solver))
+    urgent = {
+        point: links
+        for point, links in frontier.links.items()
+        if any(isinstance(tag, Urgent) for _, tag in links)
+    }
+    found = [Cycle(arrows, frontier.path_to(points[0])) for points, arrows in _traps(urgent)]
+    if found or frontier.finished:
+        return found
+    return _in_graph(reach, reach.proof) if reach.proof else [Cycle((), None)]
+
+
+def _traps(
+    links: Mapping[_Node, Sequence[tuple[_Node, Hashable]]],
+) -> Iterable[tuple[list[_Node], tuple[int, ...]]]:
+    """The cycles with no way out: neither to rest nor to anywhere else."""
+
+    def onward(node: _Node) -> list[_Node]:
+        return [after for after, tag in links.get(node, ()) if tag is not None]
+
+    for nodes in components(list(links), onward):
+        inside = set(nodes)
+        if all(node in links and inside.issuperset(onward(node)) for node in nodes):
+            tags = [tag for node in nodes for _, tag in links[node] if isinstance(tag, Urgent)]
+            yield nodes, tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
+
+
+def _in_graph(reach: Reach, proof: "Proof") -> list[Cycle]:
+    from invcheck.search.abstraction import generalised
+
+    graph = proof.graph
+    known = proof.invariants_of(graph)
+    edges = [
+        edge
+        for edge in graph.edges
+        if edge.tag and reach.solver.possible([known[edge.source], edge.condition]) is not False
+    ]
+    links = defaultdict(list)
+    for edge in edges:
+        links[edge.source].append((edge.target, edge.tag))
+    rewriter = partial(rewritten, reach.space)
+    found = []
+    for locations, arrows in _traps(dict(links)):
+        configs = {graph.locations[at].point.state.config for at in locations}  # type: ignore[union-attr]
+        trap = {graph.locations[at] for at in locations}
+        points = (
+            p
+            for p in reach.frontier.links
+            if type(p.state) is not Hit and p.state.config in configs
+        )
+        inside = next((p for p in points if generalised(p, rewriter)[0] in trap), None)
+        found.append(Cycle(arrows, inside and reach.frontier.path_to(inside)))
+    return found or [Cycle(arrows, None) for arrows in _unranked(edges, known, proof)]
+
+
+def _unranked(
+    edges: "list[Edge]", known: dict[int, Term], proof: "Proof"
+) -> Iterable[tuple[int, ...]]:
+    """The cycles that are left after removing what can always stop, or can only turn so often."""
+    while True:
+        following = defaultdict(list)
+        for edge in edges:
+            following[edge.source].append(edge.target)
+        loops = [set(nodes) for nodes in cycles(following)]
+        for nodes in loops:
+            inner = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
+            leaving = [edge for edge in edges if edge.source in nodes and edge.target not in nodes]
+            spent = [edge for edge in inner if _can_leave(edge.source, leaving, known, proof)]
+            spent = spent or [edge for edge in inner if _is_ranked(edge, inner, known, proof)]
+            if spent:
+                edges = [edge for edge in edges if edge not in spent]
+                break
+        else:
+            for nodes in loops:
+                tags = [e.tag for e in edges if e.source in nodes and isinstance(e.tag, Urgent)]
+                yield tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
+            return
+
+
+def _can_leave(source: int, leaving: "list[Edge]", known: dict[int, Term], proof: "Proof") -> bool:
+    ways = (exists(proof.graph.own_symbols(e), e.condition) for e in leaving if e.source == source)
+    way_out = any_of(ways)
+    return way_out is not FALSE and proof.solver.possible([known[source], negate(way_out)]) is False
+
+
+def _is_ranked(edge: "Edge", inner: "list[Edge]", known: dict[int, Term], proof: "Proof") -> bool:
+    """Whether the edge's condition bounds a number that it lowers, and that no other raises."""
+
+    def falls(measure: Term, other: "Edge") -> bool:
+        arrival = proof.graph.arrival(other)
+        if not measure.variables <= arrival.keys():
+            return False
+        after = substitute(measure, arrival)
+        rises = fold(">", (fold("+", (after, ONE)) if other is edge else after, measure))
+        return (
+            proof.solver.possible([all_of((known[other.source], other.condition, rises))]) is False
+        )
+
+    for fact in conjuncts(all_of((edge.condition, known[edge.source]))):
+        if isinstance(fact, App) and fact.op in ("<", "<=", ">", ">="):
+            larger, smaller = fact.args if fact.op[0] == ">" else fact.args[::-1]
+            measure = fold("+", (larger, fold("neg", (smaller,))))
+            if all(falls(measure, other) for other in inner):
+                return True
+    return False

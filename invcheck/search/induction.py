@@ -1,0 +1,209 @@
+"""Inferring what holds at each location of a graph.
+
+Each location starts as unreachable. Whenever Z3 finds values that an edge brings there and that the
+present guess leaves out, the guess is weakened to take them in. What is left at the end is inductive.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from heapq import heappop, heappush
+from math import gcd, inf, lcm
+
+from invcheck.search.abstraction import START, Edge, Graph
+from invcheck.search.canonical import is_pinned
+from invcheck.search.space import Space
+from logic.fold import (
+    all_of,
+    equal,
+    fold,
+    linear_form,
+    linear_term,
+    negate,
+    number_of,
+    substitute,
+    within,
+)
+from logic.graphs import components
+from logic.solver import Solver
+from logic.sorts import Number, Value
+from logic.terms import FALSE, TRUE, ZERO, Const, Term, Var, conjuncts, subterms
+
+_MOST_CANDIDATES = 24
+_EXACT_WIDENINGS = 3
+_MOST_WIDENINGS = 8
+
+Bound = Number | float
+
+
+class Guess:
+    """Linear equations, bounds, remainders and given candidates that all samples so far satisfy."""
+
+    def __init__(self, parameters: Sequence[Var], candidates: Iterable[Term]):
+        self.numbers = [var for var in parameters if var.sort.numeric]
+        self.candidates = list(candidates)
+        self.formula: Term = FALSE
+        self.bounds: dict[tuple[Var, int], Bound] = {}
+        """For a parameter and a sign, the most that their product is."""
+        self._first: dict[Var, Number] = {}
+        self._equations: list[dict[Var, Fraction]] = [{var: Fraction(1)} for var in self.numbers]
+        self._strides = {var: 0 for var in self.numbers if var.sort.kind == "int"}
+        self._widenings: dict[tuple[Var, int], int] = defaultdict(int)
+
+    def admit(
+        self, sample: dict[Var, Value], limits: dict[tuple[Var, int], Bound], stops: list[Number]
+    ) -> None:
+        """Weaken the guess for a sample. `limits` are bounds that the sample's edge keeps."""
+        constants = {var: Const(value, var.sort) for var, value in sample.items()}
+        self.candidates = [c for c in self.candidates if substitute(c, constants) is TRUE]
+        numbers: dict[Var, Number] = {var: sample[var] for var in self.numbers}  # type: ignore[misc]
+        self._first = self._first or numbers
+        self._solve({var: numbers[var] - self._first[var] for var in numbers})
+        for var, number in numbers.items():
+            for sign in (1, -1):
+                self._widen((var, sign), sign * number, limits[var, sign], stops)
+        self.formula = all_of([*self._facts(), *self.candidates])
+
+    def give_up(self) -> None:
+        self.formula = TRUE
+        self.bounds = dict.fromkeys(((var, s) for var in self.numbers for s in (1, -1)), inf)
+
+    def _solve(self, offset: dict[Var, Number]) -> None:
+        """Keep the combinations of the equations that the offset from the first sample satisfies."""
+        for var in self._strides:
+            self._strides[var] = gcd(self._strides[var], int(offset[var]))
+        errors = [sum(c * offset[var] for var, c in row.items()) for row in self._equations]
+        if (pivot := next((at for at, error in enumerate(errors) if error), None)) is None:
+            return
+        row, scale = self._equations.pop(pivot), errors.pop(pivot)
+        for other, error in zip(self._equations, errors, strict=True):
+            for var, factor in row.items() if error else ():
+                other[var] = other.get(var, Fraction(0)) - factor * error / scale
+
+    def _widen(
+        self, side: tuple[Var, int], value: Number, limit: Bound, stops: list[Number]
+    ) -> None:
+        if side in self.bounds and value <= self.bounds[side]:
+            return
+        self._widenings[side] += 1
+        if self._widenings[side] <= _EXACT_WIDENINGS and value <= limit < inf:
+            self.bounds[side] = limit
+        elif self._widenings[side] <= _MOST_WIDENINGS:
+            beyond = [side[1] * stop for stop in stops if side[1] * stop >= value]
+            last_try = self._widenings[side] == _MOST_WIDENINGS
+            self.bounds[side] = (max if last_try else min)(beyond, default=inf)
+        else:
+            self.bounds[side] = inf
+
+    def _facts(self) -> Iterable[Term]:
+        for row in self._equations:
+            scale = lcm(*(factor.denominator for factor in row.values()))
+            whole: dict[Term, Number] = {var: int(factor * scale) for var, factor in row.items()}
+            constant = sum(whole[var] * self._first[var] for var in row)
+            yield equal(linear_term(whole, 0), Const(constant))
+        for var in self.numbers:
+            low, high = -self.bounds[var, -1], self.bounds[var, 1]
+            yield within(var, *(None if isinstance(end, float) else end for end in (low, high)))
+        for var, stride in self._strides.items():
+            if stride > 1:
+                yield equal(fold("mod", (var, Const(stride))), Const(self._first[var] % stride))
+
+
+def inferred(graph: Graph, space: Space, solver: Solver, budget: int) -> dict[int, Term] | None:
+    """An inductive invariant for each location that has an edge, unless the budget runs out."""
+    leaving: dict[int, list[Edge]] = defaultdict(list)
+    for edge in graph.edges:
+        leaving[edge.source].append(edge)
+    order = [
+        n
+        for part in components([START], lambda at: (e.target for e in leaving[at]))
+        for n in part[::-1]
+    ]
+    rank = {location: -at for at, location in enumerate(order)}
+    shared, stops = _candidates(graph), _stops(graph)
+    guesses = {at: _first_guess(graph, at, space, shared) for at in order}
+    guesses[START].give_up()
+    queue, queued = [(rank[START], START)], {START}
+    while queue:
+        source = heappop(queue)[1]
+        queued.remove(source)
+        for edge in leaving[source]:
+            before = guesses[edge.target].formula
+            budget -= _follow(graph, edge, guesses, stops, solver)
+            if guesses[edge.target].formula is not before and edge.target not in queued:
+                queued.add(edge.target)
+                heappush(queue, (rank[edge.target], edge.target))
+        if budget < 0:
+            return None
+    return defaultdict(lambda: FALSE, {at: guess.formula for at, guess in guesses.items()})
+
+
+def _first_guess(graph: Graph, at: int, space: Space, shared: list[Term]) -> Guess:
+    point, parameters = graph.locations[at]
+    if point is None or graph.goal_at(at) is not None:
+        return Guess((), ())
+    candidates = [*(part for hint in space.hints(point.state) for part in conjuncts(hint)), *shared]
+    usable = (c for c in candidates if c.variables and c.variables.issubset(parameters))
+    return Guess(parameters, dict.fromkeys(usable))
+
+
+def _follow(
+    graph: Graph, edge: Edge, guesses: dict[int, Guess], stops: list[Number], solver: Solver
+) -> int:
+    """Weaken the target's guess until the edge keeps it. Returns how many questions that took."""
+    source, target = guesses[edge.source], guesses[edge.target]
+    arrival = graph.arrival(edge)
+    wanted = [*graph.locations[edge.source].parameters, *graph.own_symbols(edge)]
+    questions = 0
+    while True:
+        outside = negate(substitute(target.formula, arrival))
+        question = all_of((source.formula, edge.condition, outside))
+        if question is FALSE:
+            return questions
+        questions += 1
+        if (model := solver.sample(question, wanted)) is False:
+            return questions
+        before = target.formula
+        if isinstance(model, dict):
+            constants = {var: Const(value, var.sort) for var, value in model.items()}
+            values = {var: substitute(term, constants) for var, term in arrival.items()}
+            if all(number_of(values[var]) is not None for var in target.numbers):
+                sample = {var: v.value for var, v in values.items() if isinstance(v, Const)}
+                sides = ((var, sign) for var in target.numbers for sign in (1, -1))
+                limits = {(v, sign): _most(arrival[v], sign, source) for v, sign in sides}
+                target.admit(sample, limits, stops)
+        if target.formula is before:
+            target.give_up()
+
+
+def _most(term: Term, sign: int, source: Guess) -> Bound:
+    """The most that `sign * term` is, going by the bounds at the edge's source."""
+    coefficients, constant = linear_form(term)
+    total: Bound = sign * constant
+    for part, factor in coefficients.items():
+        direction = 1 if sign * factor > 0 else -1
+        end = part.sort.high if direction > 0 else part.sort.low
+        declared = inf if end is None else direction * end
+        most = min(source.bounds.get((part, direction), inf), declared)  # type: ignore[arg-type]
+        if most == inf:
+            return inf
+        total += abs(factor) * most
+    return total
+
+
+def _candidates(graph: Graph) -> list[Term]:
+    """That goals are not hit, and then the conditions that edges test."""
+    to_goals = [edge for edge in graph.edges if graph.goal_at(edge.target) is not None]
+    found = [
+        negate(part) for edge in to_goals for part in (edge.condition, *conjuncts(edge.condition))
+    ]
+    found += [part for edge in graph.edges for part in conjuncts(edge.condition)]
+    pinned = (c for c in found if c.variables and all(map(is_pinned, c.variables)))
+    return list(dict.fromkeys(pinned))[:_MOST_CANDIDATES]
+
+
+def _stops(graph: Graph) -> list[Number]:
+    """The numbers at which a growing bound pauses."""
+    terms = subterms(ZERO, *(edge.condition for edge in graph.edges))
+    numbers = {number for term in terms if (number := number_of(term)) is not None}
+    return sorted({number + step for number in numbers for step in (-1, 0, 1)})

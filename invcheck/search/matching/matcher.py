@@ -1,0 +1,207 @@
+"""One group of lifelines matched against a scenario."""
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import cached_property, partial
+
+from invcheck.model.results import Options
+from invcheck.model.scenario import Invariant
+from invcheck.model.source import Span
+from invcheck.search.canonical import SMALL
+from invcheck.search.machine_runs import Broken
+from invcheck.search.matching import sights
+from invcheck.search.matching.closure import Closer
+from invcheck.search.matching.edges import Edge, Skeleton
+from invcheck.search.matching.sets import Sets
+from invcheck.search.matching.walks import Doubtful, Falls, Forbidden, Sights, Walks
+from invcheck.search.reach import LONG_SEARCH, SHORT_SEARCH, Reach, scaled
+from invcheck.search.replay import Witness
+from invcheck.search.space import Point
+from invcheck.semantics.scenario.program import Node, Program, bounds_of
+from invcheck.semantics.scenario.runs import Cast
+from invcheck.semantics.scenario.stages import Stager
+from invcheck.semantics.scenario.ties import Ties
+from invcheck.semantics.scenario.turns import Turns
+from logic.solver import Solver
+
+_SHORT_CLOSURE = 200
+_LONG_CLOSURE = 40_000
+_WORK_A_NODE = 30
+_MOST_MERGED = 4
+
+
+class Survey:
+    """Answers from walking single runs, on the exact graph or else on both that fall short of it."""
+
+    def __init__(self, reaches: Sequence[Reach]):
+        self._reaches = reaches
+
+    def reached(self, goal: Hashable) -> bool | None:
+        if any(reach.reached(goal) for reach in self._reaches):
+            return True
+        covering = self._reaches[0]
+        absent = covering.reached(goal) is False and covering.reached(Doubtful(goal)) is False
+        return False if absent else None
+
+    def goals(self) -> list[Hashable]:
+        """Those that are or may be reached, as far as they are known."""
+        listed = [goal for reach in self._reaches for goal in reach.found()]
+        listed += self._reaches[0].unsettled() or ()
+        return list(dict.fromkeys(g.goal if isinstance(g, Doubtful) else g for g in listed))
+
+    @property
+    def lists_all(self) -> bool:
+        return self._reaches[0].unsettled() is not None
+
+    @property
+    def extent(self) -> str:
+        return self._reaches[0].extent
+
+    def witness(self, goal: Hashable) -> Witness | None:
+        return next(filter(None, (reach.witness(goal) for reach in self._reaches)), None)
+
+
+class Matcher:
+    """`unproved` lists the statements whose order is undecided."""
+
+    def __init__(self, ties: Ties, members: Collection[str], solver: Solver, options: Options):
+        self.members = members
+        self.solver = solver
+        self.options = options
+        self.program = Program(ties, members, marking=options.bands)
+        self.cast = Cast(self.program)
+        self.turns = Turns(Stager(self.cast, anywhere=options.start == "any"))
+        self.excused = False
+        self._allowance = _WORK_A_NODE * len(self.program.nodes)
+        self.closer = Closer(self.cast, solver, 0)
+        self.unproved: list[Span] = []
+        self.sets = self._ordered()
+
+    def _ordered(self) -> Sets:
+        if not self._is_small():
+            sets = self._sets(_SHORT_CLOSURE, SHORT_SEARCH)
+            if self._settled(sets):
+                return sets
+        sets = self._sets(_LONG_CLOSURE, LONG_SEARCH)
+        self._settled(sets)
+        return sets
+
+    def _sets(self, closure: int, budget: int) -> Sets:
+        self.closer.most = scaled(closure, self.solver)
+        return Sets(self.turns, self.closer, scaled(budget, self.solver) + self._allowance)
+
+    def _is_small(self) -> bool:
+        """Whether all the data is of small types, so that the sets must repeat before long."""
+        cast = self.cast
+        sorts = [sort for stepper in cast.steppers for sort in stepper.layout.sorts]
+        sorts += [var.sort for var in cast.variables if var not in self.program.counters]
+        loops = [bounds_of(node.fragment) for node in self.program.nodes if node.kind == "loop"]
+        few_turns = all(max(least, most or 0) <= SMALL for least, most in loops)
+        return few_turns and all(sort.values(SMALL) or sort.kind == "reference" for sort in sorts)
+
+    def _settled(self, sets: Sets) -> bool:
+        self.unproved = []
+        if not sets.settles_order:
+            from invcheck.search.matching.game import unproved_statements
+
+            self.closer.most = scaled(_SHORT_CLOSURE, self.solver)
+            spans = unproved_statements(self.closer, sets.rough(), self._allowance)
+            self.unproved = [*sets.doubts] or [self.cast.scenario.span] if spans is None else spans
+        return not self.unproved
+
+    @cached_property
+    def zones(self) -> Survey:
+        """Zones and bands, and the goals of `neg`, `assert` and faults."""
+        seeing = partial(sights.zones, self.cast, self.options.bands, not self.sets.exact)
+        origins = list(self._origins()) if self.sets.exact else None
+        return self._survey(self.closer, seeing, origins=origins, watching=True)
+
+    def _origins(self) -> Iterator[tuple[Edge, bool, Point]]:
+        """In an exact graph every run is known already, so start where there is something to see."""
+        for source, edge in self.sets.all_edges():
+            node = edge.way.node
+            if node and (node.kind == "neg" or node.context.asserted):
+                yield from ((edge, False, point) for point in source.points)
+            elif sights.invariant_at(edge.way) or (
+                self.options.bands and (node or edge.way.begins)
+            ):
+                points = edge.target.points if edge.target else ()  # type: ignore[attr-defined]
+                yield from ((edge, True, point) for point in points)
+
+    def step_faults(self) -> list[Broken]:
+        if self.sets.exact:
+            return list(self.closer.faults)
+        return [goal for goal in self.zones.goals() if isinstance(goal, Broken)]
+
+    def witness(self, goal: Falls | Forbidden | Broken) -> Witness | None:
+        """A run from the start that hits one of the goals of `zones`."""
+        if not self.sets.exact:
+            return self.zones.witness(goal)
+        return self._survey(self.closer, lambda *_: (), [goal], watching=True).witness(goal)
+
+    def breaks(self, zones: Sequence[sights.InZone]) -> Survey:
+        """Whether runs break the invariants in these zones."""
+        nodes: dict[Node, Invariant] = {zone.node: zone.node.statement for zone in zones}  # type: ignore[misc]
+        cast = Cast(self.program, [invariant.formula for invariant in nodes.values()])
+        closer = self.closer
+        if cast.needed != self.cast.needed:
+            closer = Closer(cast, self.solver, scaled(_SHORT_CLOSURE, self.solver))
+        wanted: list[Hashable] = [sights.Breaks(*zone) for zone in zones]
+        wanted += sights.divisions(nodes.values())
+        return self._survey(closer, partial(sights.breaks, closer.cast, nodes), wanted)
+
+    def _survey(
+        self,
+        closer: Closer,
+        seeing: Sights,
+        wanted: list[Hashable] | None = None,
+        *,
+        origins: list[tuple[Edge, bool, Point]] | None = None,
+        watching: bool = False,
+    ) -> Survey:
+        rough = self.sets.rough()
+
+        def reach_on(skeleton: Skeleton, goals: list[Hashable] | None) -> Reach:
+            walks = Walks(closer, skeleton, rough, seeing, origins=origins, watching=watching)
+            allowance = self._allowance + (3 * self.closer.spent if self.sets.exact else 0)
+            reach = Reach(walks, self.solver, goals, pressing=_is_pressing, allowance=allowance)
+            self.excused |= walks.excused
+            return reach
+
+        if self.sets.exact:
+            return Survey([reach_on(self.sets, wanted)])
+        reaches = [reach_on(rough, wanted and [*wanted, *map(Doubtful, wanted)])]
+        survey = Survey(reaches)
+        doubted = [g for g in survey.goals() if _is_pressing(g) and survey.reached(g) is None]
+        if doubted:
+            reaches.append(reach_on(self.sets, doubted))
+        return survey
+
+    @property
+    def is_disturbing(self) -> bool:
+        """Whether its runs may end the look-ahead of another group's lifeline, or its crossing."""
+        sets = self.sets
+        several = any(len(each.points) > 1 or each.points[0].facts for each in sets.sets.values())
+        return bool(sets.refusals) or several or self.never_ends
+
+    @property
+    def never_ends(self) -> bool:
+        return self.sets.exact and not self.sets.ends
+
+
+def _is_pressing(goal: Hashable) -> bool:
+    return isinstance(goal, sights.Breaks | Broken | Falls | Forbidden)
+
+
+def matched(ties: Ties, solver: Solver, options: Options) -> list[Matcher]:
+    """A matcher for each group. A few groups that turn out to affect each other are joined."""
+    matchers = [Matcher(ties, members, solver, options) for members in ties.groups()]
+    if len(matchers) < 2:
+        return matchers
+    stops = any(each.never_ends for each in matchers)
+    sensitive = [m for m in matchers if m.zones and (m.excused or m.sets.crossed or stops)]
+    joined = [m for m in matchers if m in sensitive or (sensitive and m.is_disturbing)]
+    lifelines = sum(len(each.cast.lifelines) for each in joined)
+    if len(joined) < 2 or lifelines > _MOST_MERGED or not any(m.is_disturbing for m in joined):
+        return matchers
+    members = [member for each in joined for member in each.members]
+    return [Matcher(ties, members, solver, options), *(m for m in matchers if m not in joined)]

@@ -1,0 +1,115 @@
+"""Why a message was refused: the longest match, and what would let the machine take it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from invcheck.model.findings import Step
+from invcheck.search.frontier import Frontier
+from invcheck.search.matching.edges import Line
+from invcheck.search.matching.matcher import Matcher
+from invcheck.search.matching.sets import Attempt
+from invcheck.search.matching.walks import ARRIVED, Walks
+from invcheck.search.replay import replayed
+from invcheck.semantics.machine.moments import OPEN, World
+from invcheck.semantics.notes import Note, state_names
+from invcheck.semantics.scenario.acting import Actor
+from invcheck.semantics.scenario.phases import Act, Arrive, Rules, Say, Show
+from invcheck.semantics.scenario.stages import Stage
+from invcheck.semantics.scenario.turns import Way
+from logic.terms import Const
+
+_BUDGET = 2_000
+_MARK = Step("choice", text="mark")
+
+
+class Situation(NamedTuple):
+    """Where the lifeline's runs are, which events they have transitions for, and what they owe."""
+
+    states: list[tuple[str, ...]]
+    accepts: list[str]
+    owes: list[str]
+
+
+def longest_match(matcher: Matcher, attempt: Attempt) -> tuple[Step, ...]:
+    """A run along the path, up to the statement that fails."""
+    ways = attempt.source.path()
+    if attempt.way.own:
+        ways.append(attempt.way._replace(stages=attempt.way.stages[:1]))
+    return _run_along(matcher, ways, _BUDGET + 3 * matcher.closer.spent) or ()
+
+
+def situation(matcher: Matcher, attempt: Attempt, who: int) -> Situation:
+    cast, stepper = matcher.cast, matcher.cast.steppers[who]
+    node = attempt.way.node
+    rules = matcher.turns.stager.rules(who, node.context) if node else Rules()
+    waited = attempt.blamed != (node and node.statement and node.statement.span)
+    states, accepts, owes = {}, {}, {}
+    for run, facts in attempt.passage.stuck if waited else attempt.source.points:
+        actor = Actor(cast, run, who, rules, World(matcher.solver, facts))
+        if actor.part is None:
+            continue
+        config = actor.part.moment.config
+        states[state_names(stepper, config)] = None
+        if not actor.is_busy():
+            accepts |= dict.fromkeys(stepper.expected(config))
+        for output, _ in actor.next_outputs() if actor.is_busy() else ():
+            assert output
+            args = tuple(arg if isinstance(arg, Const) else OPEN for arg in output.args)
+            text = Note(Step("message", text=output.name), args).filled(lambda t: t.value).text  # type: ignore[union-attr]
+            addressed = isinstance(output.target, Const) and output.target is not OPEN
+            owes[f"`{text}`" + (f" to {output.target}" if addressed else "")] = None
+    return Situation(
+        list(states), [name for name in accepts if name not in stepper.machine.internal], list(owes)
+    )
+
+
+def undrawn_triggers(matcher: Matcher, attempt: Attempt, who: int) -> list[str]:
+    """Triggers that would let the message match, if they were drawn just before it."""
+    machine = matcher.cast.machines[who]
+    anything = Rules(frozenset(machine.outputs), frozenset(machine.triggers))
+    lead_in = Way((Stage((Say(_MARK), Act("drift", who, anything), Say(_MARK))),), None)
+    if any(isinstance(phase, Arrive) and phase.who == who for phase in _phases(attempt)):
+        lead_in = Way((*lead_in.stages, Stage((Act("lapse", who, anything),))), None)
+    trace = _run_along(matcher, [*attempt.source.path(), lead_in, _up_to_failure(attempt)])
+    if not trace or trace.count(_MARK) != 2:
+        return []
+    first = trace.index(_MARK)
+    steps = trace[first + 1 : trace.index(_MARK, first + 1)]
+    names = [step.text for step in steps if step.text.partition("(")[0] in machine.triggers]
+    return [name for name in names if name not in machine.internal]
+
+
+def start_state(matcher: Matcher, attempt: Attempt, who: int) -> tuple[str, ...]:
+    """States in which the machine could begin, for the path to match as far as this message."""
+    beginning, *path = attempt.source.path() or [None]
+    if beginning is None:
+        return ()
+    settle = matcher.turns.stager.settling(who, matcher.program.end.context)
+    elsewhere = Way((Stage((Act("roam", who),)), settle, Stage((Say(_MARK),))), None)
+    trace = _run_along(matcher, [beginning, elsewhere, *path, _up_to_failure(attempt)])
+    if not trace or _MARK not in trace:
+        return ()
+    name = matcher.cast.lifelines[who].name
+    own = [
+        step.after for step in trace[: trace.index(_MARK)] if step.lifeline == name and step.after
+    ]
+    return own[-1] if len(own) > 1 else ()
+
+
+def _phases(attempt: Attempt) -> list[object]:
+    return [phase for stage in _up_to_failure(attempt).stages for phase in stage.phases]
+
+
+def _up_to_failure(attempt: Attempt) -> Way:
+    assert attempt.failed is not None
+    waits = isinstance(attempt.stage.phases[0], Arrive | Show)
+    return attempt.way._replace(stages=attempt.way.stages[: attempt.failed + 1 + waits])
+
+
+def _run_along(matcher: Matcher, ways: Sequence[Way], budget: int = 0) -> tuple[Step, ...] | None:
+    walks = Walks(matcher.closer, Line(ways), matcher.sets.rough())
+    frontier = Frontier(walks, matcher.solver)
+    frontier.advance(budget or _BUDGET + 12 * len(ways), [ARRIVED])
+    ends = frontier.hits.get(ARRIVED)
+    witness = ends and replayed(walks, frontier.path_to(ends[0]), matcher.solver)
+    return witness.trace if witness else None

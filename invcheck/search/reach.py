@@ -1,0 +1,129 @@
+"""Which goals can be reached, by the cheapest argument that settles each.
+
+A short search comes first, then induction, unrolling, Spacer and a long search. That a goal is
+reached takes a path; that it is not takes a finished search or an over-approximation.
+"""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from invcheck.search.frontier import Frontier
+from invcheck.search.replay import Jump, Witness, replayed
+from invcheck.search.space import Goal, Point, Space
+from logic.limits import DEFAULT_EFFORT
+from logic.solver import Solver
+from logic.terms import FALSE
+
+if TYPE_CHECKING:
+    from invcheck.search.proof import Proof
+
+SHORT_SEARCH = 6_000
+LONG_SEARCH = 250_000
+_MOST_PURSUED = 24
+_MOST_REPLAYED = 8
+
+
+def scaled(budget: int, solver: Solver) -> int:
+    """A search budget at the solver's effort. It never falls so low that nothing is tried."""
+    return max(budget * solver.effort // DEFAULT_EFFORT, budget // 10)
+
+
+class Reach:
+    """The answers for one space.
+
+    The search may stop once all `wanted` goals are found. Only `pressing` ones get the costly
+    arguments. `allowance` is for the states that a space has merely by being long.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        solver: Solver,
+        wanted: Collection[Goal] | None = None,
+        *,
+        pressing: Callable[[Goal], bool] = lambda _: True,
+        allowance: int = 0,
+        linking: bool = False,
+    ):
+        self.space = space
+        self.solver = solver
+        self.frontier = Frontier(space, solver, linking=linking)
+        self._wanted = wanted
+        self._allowance = allowance
+        self._paths: dict[Goal, list[Point | Jump]] = {}
+        self._witnesses: dict[Goal, Witness | None] = {}
+        self._possible: set[Goal] | None = None
+        """The goals that no over-approximation rules out."""
+        self.frontier.advance(scaled(SHORT_SEARCH, solver) + allowance, wanted)
+        if not self.frontier.finished and (wanted is None or self._open(wanted)):
+            self._argue(pressing)
+
+    @cached_property
+    def proof(self) -> "Proof | None":
+        from invcheck.search.proof import proof_for
+
+        return proof_for(self.space, self.solver, self._allowance)
+
+    def found(self) -> list[Goal]:
+        return [goal for goal in {**self.frontier.hits, **self._paths} if self.reached(goal)]
+
+    def unsettled(self) -> list[Goal] | None:
+        """The goals that may or may not be reached, or `None` if not even those are known."""
+        if not self.frontier.finished and self._possible is None:
+            return None
+        goals = [*self.frontier.hits, *([] if self.frontier.finished else self._listed())]
+        return [goal for goal in dict.fromkeys(goals) if self.reached(goal) is None]
+
+    def reached(self, goal: Goal) -> bool | None:
+        if goal in self._paths:
+            return True
+        if hits := self.frontier.hits.get(goal):
+            sure = hits[0] not in self.frontier.doubtful or self.witness(goal) is not None
+            return sure or None
+        ruled_out = self._possible is not None and goal not in self._possible
+        return False if self.frontier.finished or ruled_out else None
+
+    def witness(self, goal: Goal) -> Witness | None:
+        """A run with values, if one is found and can be replayed."""
+        if goal not in self._witnesses:
+            paths = map(self.frontier.path_to, self.frontier.hits.get(goal, [])[:_MOST_REPLAYED])
+            runs = (replayed(self.space, path, self.solver) for path in paths)
+            self._witnesses[goal] = next((run for run in runs if run), None)
+        return self._witnesses[goal]
+
+    @property
+    def extent(self) -> str:
+        """How far the search got, for a report."""
+        return f"{len(self.frontier.parents):,} states were searched"
+
+    def _listed(self) -> list[Goal]:
+        possible = self._possible or ()
+        return [goal for goal in (self.proof.goals if self.proof else ()) if goal in possible]
+
+    def _open(self, goals: Collection[Goal]) -> list[Goal]:
+        wanted = (goal for goal in goals if self._wanted is None or goal in self._wanted)
+        return [goal for goal in wanted if self.reached(goal) is None]
+
+    def _argue(self, pressing: Callable[[Goal], bool]) -> None:
+        proof = self.proof
+        if not proof:
+            self.frontier.advance(scaled(LONG_SEARCH, self.solver), self._wanted)
+            return
+        self._possible = set(proof.goals)
+        if self._open(proof.goals):
+            self._possible = {g for g in proof.goals if proof.condition_for(g) is not FALSE}
+        goals = sorted(self._open(proof.goals), key=lambda goal: not pressing(goal))
+        for goal in goals[:_MOST_PURSUED]:
+            self._pursue(goal, proof)
+        if left := [goal for goal in self._open(proof.goals) if pressing(goal)]:
+            self.frontier.advance(scaled(LONG_SEARCH, self.solver), left)
+
+    def _pursue(self, goal: Goal, proof: "Proof") -> None:
+        assert self._possible is not None
+        path = proof.path_to(goal)
+        if isinstance(path, list):
+            if witness := replayed(self.space, path, self.solver):
+                self._paths[goal], self._witnesses[goal] = path, witness
+        elif path is False or proof.rules_out(goal):
+            self._possible.discard(goal)

@@ -1,0 +1,146 @@
+"""A path of symbolic states to a run with values, each step of which the plain evaluator checks."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from invcheck.model.findings import Step
+from invcheck.search.canonical import opened, slots_of, with_terms
+from invcheck.search.space import Hit, Point, Space, State, rewritten
+from invcheck.semantics.machine.moments import OPEN, World
+from logic.fold import equal, substitute
+from logic.solver import Solver
+from logic.sorts import Value
+from logic.terms import FALSE, Const, Term, Var, variables_in
+
+
+class Jump(NamedTuple):
+    """The last `length` moves happen `times` more times, and end at `point`."""
+
+    point: Point
+    times: int
+    length: int
+
+
+class Witness(NamedTuple):
+    trace: tuple[Step, ...]
+    values: dict[str, Value]
+    last: State
+    """The state from which the goal is hit, with values."""
+
+
+class _Gone(Exception):
+    """The path cannot be replayed."""
+
+
+def replayed(space: Space, path: Sequence[Point | Jump], solver: Solver) -> Witness | None:
+    """Work backwards: values for each state are chosen to lead to those chosen for the next."""
+    replay = _Replay(space, solver)
+    points = [each.point if isinstance(each, Jump) else each for each in path]
+    try:
+        target = replay.instance(points[-1])
+        shown = target.shown if isinstance(target, Hit) else ()
+        values = {name: term.value for name, term in shown if isinstance(term, Const)}
+        moves: list[list[Step] | Jump] = []
+        states = []
+        for at in reversed(range(len(path))):
+            each = path[at]
+            if isinstance(each, Jump):
+                moves.append(each)
+                target = replay.instance(points[at - 1])
+            else:
+                target, steps = replay.step_back(points[at - 1] if at else None, target)
+                moves.append(steps)
+            states.append(target)
+    except _Gone:
+        return None
+    return Witness(_joined(moves[::-1]), values, states[0])
+
+
+def _joined(moves: list[list[Step] | Jump]) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    for at, move in enumerate(moves):
+        if isinstance(move, Jump):
+            turn = moves[at - move.length : at]
+            length = sum(len(each) for each in turn if isinstance(each, list))
+            steps.append(Step("repeat", times=move.times, length=length))
+        else:
+            steps += move
+    return folded(steps)
+
+
+def folded(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Shorten each stretch that turns five times or more to two turns, a count, and the last."""
+    keys = [(step.kind, step.lifeline, step.text, step.span, step.before) for step in steps]
+    short: list[Step] = []
+    at = 0
+    while at < len(steps):
+        for length in range(1, 13):
+            turn, turns = keys[at : at + length], 1
+            while keys[at + turns * length : at + (turns + 1) * length] == turn:
+                turns += 1
+            if turns >= 5:
+                short += steps[at : at + 2 * length]
+                short.append(Step("repeat", times=turns - 3, length=length))
+                at += (turns - 1) * length
+                break
+        else:
+            short.append(steps[at])
+            at += 1
+    return tuple(short)
+
+
+class _Replay:
+    def __init__(self, space: Space, solver: Solver):
+        self.space = space
+        self.solver = solver
+        self.rewriter = partial(rewritten, space)
+
+    def instance(self, point: Point) -> State:
+        terms = self._terms(point.state)
+        return with_terms(point.state, self._evaluated(terms, point.facts, terms), self.rewriter)
+
+    def step_back(self, source: Point | None, target: State) -> tuple[State, list[Step]]:
+        facts = source.facts if source else ()
+        world = World(self.solver, facts, tracing=True)
+        state = opened(source.state, self.rewriter, world) if source else None
+        wanted, shape = self._terms(target), self._shape(target)
+        for move in self.space.moves(state, world):
+            if type(move.state) is not type(target) or self._shape(move.state) != shape:
+                continue
+            pairs = zip(self._terms(move.state), wanted, strict=True)
+            meets = [equal(own, aim) for own, aim in pairs if OPEN not in (own, aim)]
+            if FALSE in meets:
+                continue
+            conditions = [*facts, *move.facts, *meets]
+            noted = [term for note in move.notes for term in note.terms()]
+            before = self._terms(state) if source else []
+            try:
+                values = self._evaluated([*before, *noted], conditions, noted)
+            except _Gone:
+                continue
+            value_of = dict(zip(noted, values[len(before) :], strict=True))
+            steps = [note.filled(lambda t, v=value_of: v[t].value) for note in move.notes]  # type: ignore[misc]
+            return (with_terms(state, values, self.rewriter) if source else None), steps
+        raise _Gone
+
+    def _evaluated(
+        self, terms: list[Term], facts: Sequence[Term], needed: list[Term]
+    ) -> list[Term]:
+        """The terms' values in a model of the facts. What nothing constrains or needs stays open."""
+        model = self.solver.model(facts, variables_in(*facts, *needed))
+        if model is None:
+            raise _Gone
+        values: dict[Var, Term] = {var: Const(value, var.sort) for var, value in model.items()}
+        for term in terms:
+            if not isinstance(term, Var):
+                for var in term.variables:
+                    values.setdefault(var, Const(var.sort.plainest(), var.sort))
+        results = [substitute(term, values) for term in terms]
+        return [result if isinstance(result, Const) else OPEN for result in results]
+
+    def _terms(self, state: State) -> list[Term]:
+        return [term for term, _ in slots_of(state, self.rewriter)]
+
+    def _shape(self, state: State) -> State:
+        return self.rewriter(state, lambda _term, _sort: OPEN)

@@ -1,0 +1,1 @@
+"""The step function. `stepper` is its face, and `moments` its data."""

@@ -1,0 +1,1 @@
+"""A scenario read from top to bottom: `turns` says what may come next, `phases` what it does."""
