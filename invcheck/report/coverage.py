@@ -4,16 +4,21 @@ from collections.abc import Iterator
 from math import floor
 from typing import Any
 
-from invcheck.model.coverage import Measure, Share, coverage
+from invcheck.model.coverage import Share, coverage
 from invcheck.model.results import Results
 from invcheck.report.characters import printable
 
 HEADINGS = "Transitions exercised", "Messages checked"
 
 
-def render(results: Results) -> str:
-    measures = zip(HEADINGS, coverage(results), strict=True)
-    return printable("".join(f"\n{line}" for each in measures for line in _lines(*each))) + "\n"
+def lines(results: Results) -> Iterator[str]:
+    yield ""
+    for heading, (whole, parts) in zip(HEADINGS, coverage(results), strict=True):
+        yield f"{heading}: {ratio(whole)}"
+        for name, share in parts.items():
+            yield printable(f"  {name}: {ratio(share)}")
+            for span, text in share.missed:
+                yield printable(f"    missed {span.file}:{span.line}  {text}")
 
 
 def document(results: Results) -> dict[str, Any]:
@@ -33,10 +38,3 @@ def document(results: Results) -> dict[str, Any]:
 def ratio(share: Share) -> str:
     """Rounded down, so that only everything is 100%."""
     return f"{share.covered} of {share.total} ({floor(share.percent)}%)" if share.total else "none"
-
-
-def _lines(heading: str, measure: Measure) -> Iterator[str]:
-    yield f"{heading}: {ratio(measure.whole)}"
-    for name, share in measure.parts.items():
-        yield f"  {name}: {ratio(share)}"
-        yield from (f"    missed {span.file}:{span.line}  {text}" for span, text in share.missed)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from invcheck.model.findings import Finding, Step, Values, Verdict, Zone
+from invcheck.model.findings import Finding, Values, Verdict, Zone
 from invcheck.model.results import Results
 from invcheck.model.source import Span
 from invcheck.report.html.markup import Content, Markup, prose, tag
 from invcheck.report.html.plot import Plotter
 from invcheck.report.html.sequence import Link
-from logic.printing import show, show_value
+from invcheck.report.wording import assignments, run_lines
+from logic.printing import show
 from logic.terms import Term
 
 SIGNS = {"error": "✗", "warning": "!", "note": "i", "proved": "✓"}
@@ -91,9 +92,10 @@ class _Writer:
         yield self._quoted(found.span, found.label)
         values = found.counter_model or (found.zone and found.zone.counter_model)
         rows = [*_implication(found.zone)] if found.zone else []
-        rows += [("for example", _values(values))] if values else []
+        rows += _example(values)
         rows += [(caption, prose(text)) for caption, text in found.details]
-        rows += [("run", _run(found.trace))] if found.trace else []
+        steps = [tag("li", line) for line in run_lines(found.trace)]
+        rows += [("run", tag("ul.run", steps))] if steps else []
         rows += [("help", prose(found.help))] if found.help else []
         plot = found.zone and self._plotter.plot(found.zone, values)
         yield tag("div.evidence", _table(rows), plot)
@@ -109,7 +111,7 @@ class _Writer:
     def _zones(self, zones: Sequence[Zone]) -> Iterator[Content]:
         for zone in zones[:_MOST_ZONES]:
             rows = [*_implication(zone), ("S → I", zone.implication)]
-            rows += [("for example", _values(zone.counter_model))] if zone.counter_model else []
+            rows += _example(zone.counter_model)
             yield tag("div.evidence", _table(rows), self._plotter.plot(zone, zone.counter_model))
         if len(zones) > _MOST_ZONES:
             yield tag("p.aside", f"The JSON report has the other {len(zones) - _MOST_ZONES} zones.")
@@ -154,9 +156,5 @@ def _formula(term: Term) -> Markup:
     return tag("code", show(term, symbols=True))
 
 
-def _values(values: Values) -> Markup:
-    return tag("code", ", ".join(f"{name} = {show_value(v)}" for name, v in values.items()))
-
-
-def _run(trace: Sequence[Step]) -> Markup:
-    return tag("ol.run", [tag("li", step.text) for step in trace])
+def _example(values: Values | None) -> list[_Row]:
+    return [("for example", tag("code", assignments(values)))] if values else []

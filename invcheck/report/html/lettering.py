@@ -1,11 +1,13 @@
 """The room that text takes in a diagram. No font is at hand, so widths are generous estimates."""
 
+import re
 from functools import lru_cache
-from textwrap import wrap
 from unicodedata import east_asian_width
 
 LINE = 15
 _SIZE = 12.5
+_BREAKS = re.compile(r" (?![)\]])"), re.compile(r"(?<=[(/_.:])\w|(?<=[a-z])[A-Z]")
+"""Between words if that can be, and else between the parts of a long name."""
 _EMS = dict.fromkeys("ijlftrI.,:;!|'()[]/ -", 0.34) | dict.fromkeys("mwMW@%", 0.92)
 
 
@@ -18,10 +20,17 @@ def width(*lines: str) -> float:
 def wrapped(text: str, columns: int, most: int = 3) -> tuple[str, ...]:
     """The text in a few lines, cut short if it needs more."""
     text = " ".join(text[: 4 * columns * most].split())
-    if len(text) <= columns:
-        return (text,)
-    lines = wrap(text, columns, break_on_hyphens=False) if most > 1 else [text[:columns], ""]
-    return (*lines[: most - 1], lines[most - 1] + "…") if len(lines) > most else tuple(lines)
+    lines = []
+    while len(text) > columns:
+        if len(lines) == most - 1:
+            return (*lines, text[:columns].rstrip() + "…")
+        breaks = (
+            m.start() for rule in _BREAKS for m in [*rule.finditer(text, 0, columns + 1)][-1:]
+        )
+        cut = next((at for at in breaks if columns // 3 < at <= columns), columns)
+        lines.append(text[:cut])
+        text = text[cut:].lstrip()
+    return (*lines, text)
 
 
 def _ems(character: str) -> float:

@@ -57,9 +57,10 @@ class Plotter:
         self._drawn: dict[object, Content] = {}
 
     def plot(self, zone: Zone, values: Values | None) -> Content:
-        key = zone.predicate, zone.goal, *(values or {}).items()
+        values = _by_variable(zone, values or {})
+        key = zone.predicate, zone.goal, *values.items()
         if key not in self._drawn:
-            subject = _subject(zone, values or {})
+            subject = _subject(zone, values)
             self._drawn[key] = subject and self._figure(subject)
         return self._drawn[key]
 
@@ -88,6 +89,17 @@ class Plotter:
             aria_label=f"S and I over {' and '.join(v.name for v in subject.variables)}",
         )
         return tag("figure.plot", picture, _caption(subject, seen))
+
+
+def _by_variable(zone: Zone, values: Values) -> Values:
+    """A counter-model says `room.x` even where the zone, which reads only `room`, says `x`."""
+    names = {each.name for each in zone.predicate.variables | zone.goal.variables}
+    found = {}
+    for full in filter(values.__contains__, zone.counter_model or values):
+        endings = (full.split(".", at)[-1] for at in range(full.count(".") + 1))
+        if name := next(filter(names.__contains__, endings), None):
+            found[name] = values[full]
+    return found
 
 
 def _subject(zone: Zone, values: Values) -> _Subject | None:

@@ -29,6 +29,8 @@ from invcheck.report.html.zones import HALF_WIDTH, Bands, Zones
 _GUTTER = 62
 _HEAD = 52
 _LOOP = 30
+_ALONE_PAST = 920
+"""A diagram up to this width has its findings beside it. A wider one has them above."""
 _SCROLLS_PAST = 1750
 """A diagram up to this width shrinks to fit the page. A wider one would become unreadable."""
 
@@ -95,18 +97,19 @@ class _Diagram:
         )
         head = tag("svg.heads", heads, viewBox=path(left, 0, size, _HEAD), width=size)
         if size > _SCROLLS_PAST:
-            return tag("figure.diagram.wide", head, body, tabindex=0)
-        return tag("figure.diagram", head, body)
+            return tag("figure.diagram.broad.wide", head, body, tabindex=0)
+        return tag("figure.diagram" + ".broad" * (size > _ALONE_PAST), head, body)
 
     def _head(self, lifeline: Lifeline) -> Markup:
         x, half = self.columns[lifeline.name], _head_width(lifeline) / 2
         name, machine = _head_lines(lifeline)
+        top = 19 if len(name) == 1 and not machine else 12
         self.reach += x - half, x + half
         return tag(
             "g.head.bound" if machine else "g.head",
             tag("title", lifeline.label or lifeline.name),
             tag("rect", x=x - half, y=8, width=2 * half, height=_HEAD - 9, rx=6),
-            tag("text.middle.name", name, x=x, y=27 if machine else 34),
+            _text("text.middle.name", name, x, top),
             machine and tag("text.middle.machine", machine, x=x, y=42),
         )
 
@@ -302,13 +305,15 @@ def _text(element: str, lines: Sequence[str], x: float, top: float) -> Content:
     return [tag(element, line, x=x, y=top + LINE * at) for at, line in enumerate(lines, start=1)]
 
 
-def _head_lines(lifeline: Lifeline) -> tuple[str, str]:
+def _head_lines(lifeline: Lifeline) -> tuple[tuple[str, ...], str]:
     machine = wrapped(lifeline.machine, 26, 1)[0] + (" (guessed)" if lifeline.guessed else "")
-    return wrapped(lifeline.label or lifeline.name, 26, 1)[0], machine and f": {machine}"
+    name = lifeline.label or lifeline.name
+    return (wrapped(name, 30, 1), f": {machine}") if machine else (wrapped(name, 22, 2), "")
 
 
 def _head_width(lifeline: Lifeline) -> float:
-    return max(64, width(*_head_lines(lifeline)) * 1.08 + 20)
+    name, machine = _head_lines(lifeline)
+    return max(64, width(*name, machine) * 1.08 + 20)
 
 
 def _label(message: Message) -> tuple[str, ...]:
