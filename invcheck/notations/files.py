@@ -52,7 +52,7 @@ def read_paths(paths: Iterable[Path]) -> list[Document]:
     files: dict[str, Path] = {}
     for path in paths:
         walked = files_in(path, {*TEXT_READERS, *XML_READERS})
-        for file in filter(_may_hold_model, walked) if os.path.isdir(path) else [path]:  # noqa: PTH112
+        for file in filter(may_hold_model, walked) if os.path.isdir(path) else [path]:  # noqa: PTH112
             files.setdefault(os.path.realpath(file), file)
     return [read_file(file) for file in files.values()]
 
@@ -105,7 +105,7 @@ def _bytes(path: Path) -> bytes:
         raise InputError(place, f"cannot read the file: {error.strerror}") from None
 
 
-def _may_hold_model(path: Path) -> bool:
+def may_hold_model(path: Path) -> bool:
     """A quick look, whatever the file's size or encoding. One that cannot be read is reported."""
     suffix = path.suffix.lower()
     signs = _SIGNS.get(suffix, ())

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from invcheck.model.document import Document
-from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
-from invcheck.model.machine import TOP, Machine, Transition, Trigger, Vertex, VertexKind
+from invcheck.model.limits import MOST_NESTING
+from invcheck.model.machine import TOP, Machine, Transition, Vertex, VertexKind
 from invcheck.model.names import loose
 from invcheck.model.source import InputError, Prose, Span
 from invcheck.notations import declarations
@@ -14,6 +14,7 @@ from invcheck.notations.diagram.descriptions import Behaviour
 from invcheck.notations.diagram.effects import ASSIGNMENT
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, one_line, plain
 from invcheck.notations.diagram.sheet import MACHINE_ANNOTATIONS, Origin, Sheet
+from invcheck.notations.diagram.shorthands import with_fork_regions, without_wildcards
 from invcheck.notations.diagram.transitions import habits_of, read_transitions
 from invcheck.notations.scanning import Text
 from logic.errors import did_you_mean
@@ -31,8 +32,6 @@ STEREOTYPES: dict[str, VertexKind] = {
     **dict.fromkeys(("entrypoint", "inputpin", "expansioninput"), "entrypoint"),
     **dict.fromkeys(("exitpoint", "outputpin", "expansionoutput"), "exitpoint"),
 }
-_WILDCARDS = ("*", "any", "anystate", "allstates")
-_UNPROMPTED = (Trigger("optional"),)
 
 
 class Place(NamedTuple):
@@ -134,24 +133,29 @@ class MachineSheet(Sheet):
         if keyword == "machine":
             self.declared_name = declarations.read_name(rest)
         else:
-            self._annotations.append(statement)
+            self._annotations.append(rest if keyword == "transition" else statement)
 
     def finish(self) -> None:
         if len(self._open) > 1:
             self.left_open(self._open[-1][1], "}")
         name, *aliases = self.names
         machine = self._annotated(Machine(name, self.span))
-        arrows = self._without_wildcards(self._transitions())
+        written = len(self._arrows) + machine.counts[1]
         machine = replace(
             machine,
             vertices=self._vertices(),
-            transitions=(*arrows, *machine.transitions),
+            transitions=(*self._transitions(), *machine.transitions),
             aliases=tuple(aliases),
             lenient=True,
         )
+        try:
+            machine = without_wildcards(machine)
+            machine = replace(machine, written=(len(machine.states), written))
+            machine = with_fork_regions(machine, self.warn)
+        except InputError as error:
+            self.errors.append(error)
         if self.is_sound() and self.nodes:
-            written = len(machine.states), len(self._arrows)
-            self.document.machines.append(replace(machine, written=written))
+            self.document.machines.append(machine)
 
     def _around(self, code: str) -> list[str]:
         codes: list[str] = []
@@ -177,6 +181,9 @@ class MachineSheet(Sheet):
         named = {loose(name): node for node in self.nodes.values() for name in (node.name, node.id)}
 
         def add_to_node(vertex: Vertex) -> None:
+            if vertex.name == "[*]":
+                self.pseudostate(vertex.kind, vertex.span)
+                return
             node = self.nodes.get(vertex.name) or named.get(loose(vertex.name.rpartition(".")[2]))
             if not node:
                 hint = did_you_mean(vertex.name, self.nodes)
@@ -223,33 +230,6 @@ class MachineSheet(Sheet):
             for label, span in node.behaviour.reactions
         ]
         return [*_told_apart(remarked), *reactions]
-
-    def _without_wildcards(self, arrows: list[Transition]) -> list[Transition]:
-        """An arrow from `*` or `Any`, which nothing enters, leaves every state beside it."""
-        used = {target for arrow in arrows for target in arrow.targets}
-        used |= {node.place.state for node in self.nodes.values()}
-        wild = {
-            node.id: node
-            for node in self.nodes.values()
-            if node.id not in used and loose(node.name).strip("()") in _WILDCARDS
-        }
-        if not any(arrow.source in wild for arrow in arrows):
-            return arrows
-        self.nodes = {code: node for code, node in self.nodes.items() if code not in wild}
-        if len(self.nodes) * sum(arrow.source in wild for arrow in arrows) > MOST_EXPANDED:
-            message = f"the arrows from any state make more than {MOST_EXPANDED:,} transitions"
-            self.errors.append(InputError(self.span, message))
-            return arrows
-        own = {(arrow.source, trigger) for arrow in arrows for trigger in arrow.triggers}
-        copies = [
-            arrow._replace(source=node.id, triggers=arrow.triggers or _UNPROMPTED, bare=False)
-            for arrow in arrows
-            if arrow.source in wild
-            for node in self.nodes.values()
-            if node.kind == "state" and node.place == wild[arrow.source].place
-            if node.id not in arrow.targets and own.isdisjoint((node.id, t) for t in arrow.triggers)
-        ]
-        return [*(arrow for arrow in arrows if arrow.source not in wild), *copies]
 
 
 def _vertex(node: Node, composite: bool, in_region: bool) -> Vertex:

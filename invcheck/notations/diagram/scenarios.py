@@ -135,8 +135,9 @@ class ScenarioSheet(Sheet):
         written = len(self.lifelines), self._arrows
         self._apply_declared()
         if self.is_sound() and self._body:
+            name, *aliases = self.names
             scenario = Scenario(
-                self.names[0],
+                name,
                 self.span,
                 tuple(self.lifelines.values()),
                 tuple(self._body),
@@ -144,6 +145,7 @@ class ScenarioSheet(Sheet):
                 self._parameters,
                 lenient=True,
                 written=written,
+                aliases=tuple(aliases),
             )
             self.document.scenarios.append(scenario)
 

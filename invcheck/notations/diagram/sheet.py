@@ -20,6 +20,7 @@ _ANYWHERE = ("enum", "def", "bind", "alias")
 MACHINE_ANNOTATIONS = (
     *("machine", "var", "const", "event", "internal", "where", "state", "on", "final", "choice"),
     *("junction", "fork", "join", "history", "deep", "entrypoint", "exitpoint", "terminate"),
+    "transition",
 )
 MODES = ("complete", "visible", "free")
 OPERATORS = ("neg", "assert", "seq", "strict", "ignore", "consider")

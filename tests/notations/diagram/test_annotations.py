@@ -23,6 +23,7 @@ MACHINE = """
     {c} @on ping / n += 1
     {c} @state Hot where hot(n)
     {c} @state Hot where n < 99
+    {c} @transition Hot -> [*] : stop
     {c} @deep history h
     {c} @alias "POST /heat" = heat
     {c} @bind kitchen = Oven
@@ -40,7 +41,8 @@ def test_annotations_of_a_machine(read, comment):
     assert [(v.name, v.constant) for v in machine.variables] == [("n", False), ("most", True)]
     assert [p.text for p in machine.predicates_around("Hot")] == ["n >= 0", "hot(n)", "n < 99"]
     assert (machine.vertex["h"].kind, machine.events[0].name) == ("deep history", "set")
-    assert arrows_of(machine)[-1] == ">  ping / Assign n"
+    assert arrows_of(machine)[-2:] == [">  ping / Assign n", "Hot > [final] stop"]
+    assert (machine.vertex["[final]"].kind, machine.counts[1]) == ("final", 3)
     assert [document.enums[0].members, document.definitions[0].name] == [("eco", "boost"), "hot"]
     assert [document.aliases[0][:2], document.binds[0][:2]] == [
         ("POST /heat", "heat"),

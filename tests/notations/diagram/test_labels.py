@@ -102,12 +102,6 @@ def test_one_arrow_may_carry_a_label_on_each_line():
     assert machine.counts == (1, 1)
 
 
-def test_an_arrow_from_any_state_leaves_each_that_has_none_of_its_own():
-    machine = machine_of(mermaid_states("A --> B : go\nB --> A : fail\n* --> Bad : fail"))
-    assert arrows_of(machine) == ["A > B go", "B > A fail", "A > Bad fail"]
-    assert [state.name for state in machine.states] == ["A", "B", "Bad"]
-
-
 def test_an_assignment_with_no_slash_is_reported():
     assert found(plantuml(r"[*] --> A : go\nn := 0")) == [("not-understood", 2)]
 

@@ -138,7 +138,7 @@ def test_participants_and_their_lives():
         Loop->>b: bye
     """)
     scenario = scenario_of(document)
-    assert scenario.name == "Shopping"
+    assert (scenario.name, scenario.aliases) == ("Shopping", ("d",))
     assert [(line.name, line.label, line.machine) for line in scenario.lifelines] == [
         ("b", "The buyer", ""),
         ("Front desk", "", ""),
