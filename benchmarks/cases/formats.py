@@ -1,7 +1,15 @@
-"""A report with 2,000 findings, each with its own formula, counter-model and run."""
+"""A report with 2,000 findings, each with its own formula, counter-model and run.
 
-from functools import partial
+`python -m benchmarks.cases.formats` times the rendering alone.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import process_time
+
+from invcheck.api import check
 
 SCENARIOS, FINDINGS_EACH = 100, 20
 
@@ -24,15 +32,23 @@ def _scenario(number: int) -> str:
     return f"scenario Day{number} {{\n  lifeline sky\n  lifeline room: Room\n{body}}}\n"
 
 
-def _build(folder: Path, report: str) -> list[str]:
+def build(folder: Path) -> list[str]:
     model = folder / "days.inv"
     model.write_text(_MACHINE + "".join(map(_scenario, range(SCENARIOS))), encoding="utf-8")
-    return ["check", str(model), "--format", report]
+    return ["check", str(model), "--format", "html"]
 
 
-build_text = partial(_build, report="text")
-build_json = partial(_build, report="json")
-build_sarif = partial(_build, report="sarif")
-build_junit = partial(_build, report="junit")
-build_github = partial(_build, report="github")
-build_html = partial(_build, report="html")
+def rendering_times() -> Iterator[tuple[str, float]]:
+    """The CPU seconds that each format takes, apart from the check, which they share."""
+    with TemporaryDirectory() as folder:
+        results = check(build(Path(folder))[1], bands=True)
+    assert len(results.findings) == SCENARIOS * FINDINGS_EACH
+    for name in ("text", "json", "sarif", "junit", "github", "html"):
+        start = process_time()
+        import_module(f"invcheck.report.{name}").render(results)
+        yield name, process_time() - start
+
+
+if __name__ == "__main__":
+    for name, seconds in rendering_times():
+        print(f"{name:8}{seconds:.2f} s")

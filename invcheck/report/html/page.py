@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from invcheck.model.coverage import Measure, coverage
 from invcheck.model.results import Results
-from invcheck.model.scenario import Scenario
+from invcheck.model.scenario import Message, Scenario, walk
 from invcheck.report.coverage import HEADINGS, ratio
 from invcheck.report.html.entries import SIGNS, Entry, entries_of
 from invcheck.report.html.markup import Content, Markup, tag
@@ -68,9 +68,9 @@ def _subject(results: Results) -> str:
 
 def _header(results: Results, sections: Sequence[_Section]) -> Markup:
     style, outcome = _OUTCOMES[results.status]
-    severities = Counter(found.severity for found in results.findings)
+    severities: Counter[str] = Counter(found.severity for found in results.findings)
     proved = sum(each.verdict == "proved" for each in results.invariants)
-    facts = [f"{n} {severity}{'s' * (n != 1)}" for severity, n in sorted(severities.items())]
+    facts = [f"{n} {severity}{'s' * (n != 1)}" for severity in SIGNS if (n := severities[severity])]
     if results.invariants:
         facts.append(f"{proved} of {len(results.invariants)} invariants proved")
     links = [
@@ -125,8 +125,9 @@ def _scenario(scenario: Scenario, annotations: Annotations, entries: Sequence[En
     remarks = []
     if annotations.bands:
         remarks.append("A band names the states that its machine can be in.")
-    if annotations.checked is not None:
-        remarks.append("No machine checked a message in italics.")
+    sent = {each.span for each in walk(scenario.body) if isinstance(each, Message)}
+    if annotations.checked is not None and not sent <= annotations.checked:
+        remarks.append("Messages in italics were not checked.")
     if scenario.referenced:
         remarks.append("It is checked where other scenarios refer to it.")
     where = f"{scenario.span.file}:{scenario.span.line}"

@@ -18,8 +18,8 @@ from logic.terms import Const, Quant, Term, Var, conjuncts, subterms, variables_
 
 MOST_SIZE = 120
 """Of S and I together. The cells grow with the square of the number of comparisons."""
-MOST_WORK = 600_000
-"""For a whole page, in terms evaluated: a few hundred simple plots, or about half a second."""
+MOST_WORK = 400_000
+"""For a whole page, in terms evaluated: about 200 simple plots, or half a second."""
 
 _WORK_OF_A_CELL = 12
 _WORK_OF_A_VIEW = 1_500

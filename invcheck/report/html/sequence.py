@@ -1,7 +1,7 @@
 """A scenario as a sequence diagram in SVG, with its zones, verdicts and findings."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from invcheck.model.findings import Band
@@ -50,7 +50,7 @@ class Annotations(NamedTuple):
     bands: Sequence[Band]
     verdicts: Mapping[Span, Link]
     findings: Mapping[object, Link]
-    checked: Container[Span] | None
+    checked: frozenset[Span] | None
 
 
 def place(span: Span) -> object:

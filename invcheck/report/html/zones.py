@@ -14,6 +14,7 @@ Zones = Mapping[str, Configurations]
 HALF_WIDTH = 9
 _COLOURS = 8
 _MOST_STRIPES = 4
+_LONGEST_NAME = 36
 
 
 class Bands:
@@ -81,7 +82,9 @@ def _name(zone: Configurations) -> str:
 
 
 def _short_name(zone: Configurations) -> str:
-    return wrapped(_name(zone), 34, 1)[0]
+    if len(zone) > 1 and len(_name(zone)) > _LONGEST_NAME:
+        return f"one of {len(zone)} states"
+    return wrapped(_name(zone), _LONGEST_NAME, 1)[0]
 
 
 def _width(zone: Configurations) -> float:
