@@ -104,7 +104,7 @@ class Stager:
         cast, statement, context = self.cast, node.statement, node.context
         match statement:
             case Message():
-                return self._message(statement, context, muted)
+                return self.message(statement, context, muted)
             case Given() | Invariant() if self.reads_muted(statement.formula, muted):
                 return []
             case Given():
@@ -134,7 +134,7 @@ class Stager:
                 phases.append(Act("drift", index[name], self.rules(index[name], context)))
         return Stage((*phases, Assume(given.formula.term, given.formula)))
 
-    def _message(self, message: Message, context: Context, muted: Collection[str]) -> list[Stage]:
+    def message(self, message: Message, context: Context, muted: Collection[str]) -> list[Stage]:
         cast = self.cast
         sender, receiver = (
             None if end in muted else cast.index.get(end)
