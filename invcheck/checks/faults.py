@@ -16,10 +16,13 @@ _WORDING = {
 }
 
 
+def fault_message(rule: str, subject: str) -> str:
+    return _WORDING[rule][0].format(subject)
+
+
 def fault_finding(fault: Broken, witness: Witness | None, extent: str) -> Finding:
     """With no run to show for it, the fault is only a possibility."""
-    template, advice = _WORDING[fault.rule]
-    message = template.format(fault.subject)
+    message, advice = fault_message(fault.rule, fault.subject), _WORDING[fault.rule][1]
     if witness is None:
         return undecided(fault.span, message, extent)
     values = witness.values or None

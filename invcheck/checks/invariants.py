@@ -96,6 +96,7 @@ class InvariantRules:
             settled &= self._runs.reached(Breaks(*sighting)) is False
             if not any(each.severity == "error" for each in found):
                 if witness := self._runs.witness(Breaks(*sighting)):
+                    witness = self.matcher.in_full(Breaks(*sighting), witness)
                     obligation, zone = self._obligation(sighting)
                     zone = obligation.broken_by(zone, witness.values)
                     found.append(self._violation(invariant, sighting, zone, witness.trace))

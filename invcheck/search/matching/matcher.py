@@ -5,8 +5,9 @@ from functools import cached_property, partial
 
 from invcheck.model.results import Options
 from invcheck.model.scenario import Invariant
-from invcheck.model.source import Span
+from invcheck.model.source import Formula, Span
 from invcheck.search.canonical import SMALL
+from invcheck.search.frontier import Frontier
 from invcheck.search.machine_runs import Broken
 from invcheck.search.matching import sights
 from invcheck.search.matching.closure import Closer
@@ -14,7 +15,7 @@ from invcheck.search.matching.edges import Edge, Skeleton
 from invcheck.search.matching.sets import Sets
 from invcheck.search.matching.walks import Doubtful, Falls, Forbidden, Sights, Walks
 from invcheck.search.reach import LONG_SEARCH, SHORT_SEARCH, Reach, scaled
-from invcheck.search.replay import Witness
+from invcheck.search.replay import Witness, replayed
 from invcheck.search.space import Point
 from invcheck.semantics.scenario.program import Node, Program, bounds_of
 from invcheck.semantics.scenario.runs import Cast
@@ -27,6 +28,7 @@ _SHORT_CLOSURE = 200
 _LONG_CLOSURE = 40_000
 _WORK_A_NODE = 30
 _MOST_MERGED = 4
+_MOST_RETRACED = 2_000
 
 
 class Survey:
@@ -70,7 +72,8 @@ class Matcher:
         self.program = Program(ties, members, marking=options.bands)
         self.cast = Cast(self.program)
         self.turns = Turns(Stager(self.cast, anywhere=options.start == "any"))
-        self.excused = False
+        self.excused = self._leaves_out = False
+        self._asked: list[Formula] = []
         self._allowance = _WORK_A_NODE * len(self.program.nodes)
         self.closer = Closer(self.cast, solver, 0)
         self.unproved: list[Span] = []
@@ -141,13 +144,36 @@ class Matcher:
     def breaks(self, zones: Sequence[sights.InZone]) -> Survey:
         """Whether runs break the invariants in these zones."""
         nodes: dict[Node, Invariant] = {zone.node: zone.node.statement for zone in zones}  # type: ignore[misc]
-        cast = Cast(self.program, [invariant.formula for invariant in nodes.values()])
+        self._asked = [invariant.formula for invariant in nodes.values()]
+        cast = Cast(self.program, self._asked)
+        self._leaves_out = any(stepper.layout.dropped for stepper in cast.steppers)
         closer = self.closer
         if cast.needed != self.cast.needed:
             closer = Closer(cast, self.solver, scaled(_SHORT_CLOSURE, self.solver))
         wanted: list[Hashable] = [sights.Breaks(*zone) for zone in zones]
         wanted += sights.divisions(nodes.values())
         return self._survey(closer, partial(sights.breaks, closer.cast, nodes), wanted)
+
+    def in_full(self, goal: sights.Breaks, witness: Witness) -> Witness:
+        """The run with every variable, also those left out of the search, if that comes cheaply."""
+        closer = self._unsliced
+        if closer is None or any(step.times > _MOST_RETRACED for step in witness.trace):
+            return witness
+        skeleton = self.sets if self.sets.exact else self.sets.rough()
+        seeing = partial(sights.breaks, closer.cast, [goal.node])
+        frontier = Frontier(Walks(closer, skeleton, self.sets.rough(), seeing), self.solver)
+        frontier.advance(_MOST_RETRACED + self._allowance, [goal])
+        paths = map(frontier.path_to, frontier.hits.get(goal, [])[:1])
+        return next(
+            filter(None, (replayed(frontier.space, p, self.solver) for p in paths)), witness
+        )
+
+    @cached_property
+    def _unsliced(self) -> Closer | None:
+        if not self._leaves_out:
+            return None
+        cast = Cast(self.program, self._asked, everything=True)
+        return Closer(cast, self.solver, scaled(_SHORT_CLOSURE, self.solver))
 
     def _survey(
         self,

@@ -112,7 +112,7 @@ def divisions(invariants: Iterable[Invariant]) -> list[Broken]:
 
 
 def shown_for(invariant: Invariant, cast: Cast, configs: Configs) -> list[Var]:
-    """The variables of I, and then those of S."""
+    """The variables of I, those of S, and then the others that are followed."""
     variables = variables_in(invariant.formula.term)
     for who, active in configs:
         machine, name = cast.machines[who], cast.lifelines[who].name
@@ -122,6 +122,10 @@ def shown_for(invariant: Invariant, cast: Cast, configs: Configs) -> list[Var]:
         )
         own = variables_in(*(predicate.term for predicate in predicates))
         variables += [Var(f"{name}.{var.name}", var.sort) for var in own]
+    for who, _ in configs:
+        layout, name = cast.steppers[who].layout, cast.lifelines[who].name
+        own = [var.term for var in cast.machines[who].variables if var.name[0] != "["]
+        variables += [Var(f"{name}.{v.name}", v.sort) for v in own if v.name in layout.slot]
     names = ((var, owner_of(var.name, cast.index)[1]) for var in dict.fromkeys(variables))
     return [var for var, name in names if name[0] != "@" and name not in ("self", "sender")]
 

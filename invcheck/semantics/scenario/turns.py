@@ -213,7 +213,8 @@ class Turns:
         def turning(phases: list[Phase], counted: bool) -> Way:
             counting = [Keep(turns, fold("+", (turns, ONE)))] if turns and counted else []
             stage = Stage((*phases, *counting))
-            return Way((stage,), to(node.operands[0]), None, operand.span, guard is not None)
+            stages = (stage,) if stage.phases else ()
+            return Way(stages, to(node.operands[0]), None, operand.span, guard is not None)
 
         def leaving(phases: list[Phase]) -> Way:
             return Way((Stage((*phases, _said(fragment, None))),), to(node.next))
