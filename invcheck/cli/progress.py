@@ -1,14 +1,21 @@
-"""A progress bar on standard error, for checks that keep a person waiting."""
+"""A progress bar on standard error, for checks that keep a person waiting.
 
+The check may fork its workers at any moment, so the thread that draws imports nothing and takes no
+lock. That rules out rich, and `sys.stderr` itself.
+"""
+
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 DELAY = 1.0
-"""In seconds. A shorter check shows no bar, and does not pay for importing one."""
+"""In seconds. A shorter check shows no bar."""
 
-_REDRAW = 0.1
+_REDRAW = 0.2
+_CELLS = 20
 
 
 @contextmanager
@@ -17,25 +24,21 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    latest: list[tuple[int, int | None]] = [(0, None)]
+    terminal, began = sys.stderr.fileno(), monotonic()
     finished = threading.Event()
+    latest = 0, 0
 
     def report(done: int, total: int) -> None:
-        latest[0] = done, total
+        nonlocal latest
+        latest = done, total
 
     def draw() -> None:
-        if finished.wait(DELAY):
-            return
-        from rich.console import Console
-        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-        columns = "checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-        console = Console(stderr=True)
-        with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
-            task = bar.add_task("", total=None)
-            while not finished.wait(_REDRAW):
-                done, total = latest[0]
-                bar.update(task, completed=done, total=total, refresh=True)
+        line = ""
+        while not finished.wait(_REDRAW if line else DELAY):
+            line = _line(*latest, monotonic() - began)
+            os.write(terminal, f"\r{line}".encode())
+        if line:
+            os.write(terminal, f"\r{' ' * len(line)}\r".encode())
 
     painter = threading.Thread(target=draw, daemon=True)
     painter.start()
@@ -44,3 +47,8 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     finally:
         finished.set()
         painter.join()
+
+
+def _line(done: int, total: int, seconds: float) -> str:
+    filled = "#" * (_CELLS * done // (total or 1))
+    return f"checking [{filled:.<{_CELLS}}] {done}/{total or '?'}, {seconds:.0f} s "

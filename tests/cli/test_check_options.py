@@ -129,3 +129,9 @@ def test_runs_as_diagrams(form, start, tmp_path):
     status, out, _ = report(tmp_path, form)
     assert status == 1
     assert start in out
+
+
+def test_a_suppression_in_montiarc(tmp_path):
+    model = "sequencediagram S { // invcheck: ignore[nothing-checked] for logs\n a;\n b;\n}"
+    outcome = report(tmp_path, "json", model=model, file="s.sd")
+    assert (outcome.status, outcome.rules) == (3, [])

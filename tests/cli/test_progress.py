@@ -1,39 +1,47 @@
 import io
+import os
 import sys
-import threading
+
+import pytest
 
 from invcheck.cli import progress
 
 
-class Terminal(io.StringIO):
-    def __init__(self):
-        super().__init__()
-        self.counted = threading.Event()
+@pytest.fixture
+def terminal():
+    """The stream that a program writes to, and a function that reads up to a given text."""
+    screen, device = pytest.importorskip("pty").openpty()
 
-    def isatty(self):
-        return True
+    def read_to(end):
+        shown = ""
+        while not shown.endswith(end):
+            shown += os.read(screen, 1).decode()
+        return shown
 
-    def write(self, text):
-        if "3/7" in text:
-            self.counted.set()
-        return super().write(text)
+    with os.fdopen(device, "w") as stream:
+        yield stream, read_to
+    os.close(screen)
 
 
-def test_a_long_check_shows_its_count(monkeypatch):
-    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
-    monkeypatch.setattr(progress, "DELAY", 0)
-    monkeypatch.setenv("TERM", "xterm")
+def shown_during_a_check(terminal, monkeypatch, delay, awaited):
+    stream, read_to = terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(progress, "DELAY", delay)
     with progress.progress_bar() as report:
-        report(3, 7)
-        assert terminal.counted.wait(60)
+        report(3, 4)
+        shown = read_to(awaited)
+    print("END", end="", file=stream, flush=True)
+    return shown + read_to("END")
 
 
-def test_a_short_check_shows_nothing(monkeypatch):
-    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
-    monkeypatch.setattr(progress, "DELAY", 3600)
-    with progress.progress_bar() as report:
-        report(3, 7)
-    assert terminal.getvalue() == ""
+def test_a_long_check_shows_a_bar_and_wipes_it(terminal, monkeypatch):
+    *_, bar, wiped, after = shown_during_a_check(terminal, monkeypatch, 0, "3/4").split("\r")
+    assert bar.startswith("checking [###############.....] 3/4")
+    assert (wiped, after) == (" " * len(bar), "END")
+
+
+def test_a_short_check_shows_nothing(terminal, monkeypatch):
+    assert shown_during_a_check(terminal, monkeypatch, 3600, "") == "END"
 
 
 def test_a_pipe_gets_no_bar(monkeypatch):

@@ -20,7 +20,7 @@ def width(*lines: str) -> float:
 def wrapped(text: str, columns: int, most: int = 3) -> tuple[str, ...]:
     """The text in a few lines, cut short if it needs more."""
     text = " ".join(text[: 4 * columns * most].split())
-    lines = []
+    lines: list[str] = []
     while len(text) > columns:
         if len(lines) == most - 1:
             return (*lines, text[:columns].rstrip() + "…")
