@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from invcheck.cli.shared import UsageError, add_bind, add_output, sound_model, write
+from invcheck.notations.files import TEXT_READERS
 from invcheck.notations.writing.export import NOTATIONS, export
 
 
@@ -32,6 +33,12 @@ def run(args: argparse.Namespace) -> int:
     if not (model.machines or model.scenarios):
         raise UsageError("found no machine or scenario to export")
     text, remarks = export(model, args.to)
+    reader = args.output and TEXT_READERS.get(args.output.suffix.lower())
+    fenced = text.startswith("```")
+    if reader == "markdown" and not fenced and args.to != "inv":
+        text = f"```{args.to}\n{text}```\n"
+    elif reader == "mermaid.reader" and fenced:
+        remarks += ("a Mermaid file holds one diagram, so these are fenced: name the file `.md`",)
     write(text, args.output, model.sources)
     for remark in remarks:
         print(f"note: {remark}", file=sys.stderr)

@@ -11,9 +11,10 @@ def door(tmp_path, monkeypatch):
     (tmp_path / "door.inv").write_text(DOOR)
 
 
-def test_export_prints_or_writes(tmp_path, capsys):
-    assert run(["export", "door.inv", "--to", "mermaid", "-o", "door.mmd"]) == 0
-    assert run(["export", "door.mmd", "--to", "inv"]) == 0
+@pytest.mark.parametrize("copy", ["door.mmd", "door.md"])
+def test_export_prints_or_writes(capsys, copy):
+    assert run(["export", "door.inv", "--to", "mermaid", "-o", copy]) == 0
+    assert run(["export", copy, "--to", "inv"]) == 0
     assert capsys.readouterr().out == DOOR
 
 

@@ -1,3 +1,4 @@
+import invcheck
 from invcheck.model.document import Model
 from invcheck.model.findings import Step, finding
 from invcheck.model.results import Results
@@ -28,7 +29,7 @@ def test_a_run_is_a_sequence_diagram():
         "participant user",
         "hnote over door : now Shut, n = 0",
         "hnote over door, user : takes loop",
-        "loop 5 times",
+        "loop 5 times, the first as shown",
         "  user -> door : knock",
         "  hnote over door : now Shut",
         "end",
@@ -44,6 +45,19 @@ def test_a_finding_with_no_run_is_shown_too_and_stays_text():
     assert drawn("mermaid", finding("dead-guard", PLACE, "<b>; never"))[-1] == (
         "  Note over invcheck: error[dead-guard] at door.inv:7: #60;b>#59; never"
     )
+
+
+def test_a_refused_message_is_drawn(tmp_path):
+    (tmp_path / "door.mmd").write_text("stateDiagram\n[*] --> Shut\nShut --> Open : open")
+    (tmp_path / "use.mmd").write_text("sequenceDiagram\nu->>door: open\nu->>door: open")
+    assert render(invcheck.check(tmp_path), "mermaid").splitlines()[4:-1] == [
+        "  participant u",
+        "  participant door",
+        "  Note over door: now Shut",
+        "  u->>door: open",
+        "  Note over door: now Open",
+        "  u->>door: open",
+    ]
 
 
 def test_no_finding():

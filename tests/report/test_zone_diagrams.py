@@ -33,6 +33,7 @@ def with_additions(text):
 
 def test_plantuml_keeps_every_line(zones):
     text = dedent("""\
+        ' A notice above the diagram
         @startuml
         skinparam monochrome true
         actor Visitor as v

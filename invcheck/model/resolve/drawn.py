@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from invcheck.model.actions import Action, Assign, written_by
 from invcheck.model.machine import TOP, Machine, Transition, Trigger, Vertex
+from invcheck.model.names import words
 from invcheck.model.source import Formula, Prose
 from logic.graphs import cycles
-from logic.terms import TRUE
+from logic.terms import TRUE, ZERO
 
+_CLOCKS = frozenset({"timer", "time", "clock", "elapsed", "ms", "millis", "seconds", "ticks"})
 _OPTIONAL = (Trigger("optional"),)
 
 
@@ -30,6 +33,7 @@ class BareArrows:
 
 def as_meant(machine: Machine) -> Machine:
     """Rewrite the habits of real diagrams into what they mean."""
+    machine = _with_running_clocks(machine)
     left = {arrow.source for arrow in machine.transitions if arrow.targets}
     vertices = [v if v.id in left else _resting(v) for v in machine.vertices]
     machine = replace(machine, vertices=tuple(vertices))
@@ -51,6 +55,34 @@ def as_meant(machine: Machine) -> Machine:
         else:
             arrows.append(arrow)
     return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))
+
+
+def _with_running_clocks(machine: Machine) -> Machine:
+    """An undeclared `timer_ms` that guards read, and that is only set to 0, runs by itself."""
+    declared = {variable.name for variable in machine.variables}
+    written = {name for a in machine.actions if not _resets_clock(a) for name in written_by(a)}
+    guards = (arrow.guard for arrow in machine.transitions if isinstance(arrow.guard, Formula))
+    read = {variable.name for guard in guards for variable in guard.term.variables}
+    clocks = read & {name for a in machine.actions for name in written_by(a)} - written - declared
+    if not clocks:
+        return machine
+
+    def kept(actions: tuple[Action, ...]) -> tuple[Action, ...]:
+        return tuple(action for action in actions if clocks.isdisjoint(written_by(action)))
+
+    vertices = (
+        v._replace(entry=kept(v.entry), exit=kept(v.exit), do=kept(v.do)) for v in machine.vertices
+    )
+    arrows = (arrow._replace(actions=kept(arrow.actions)) for arrow in machine.transitions)
+    return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))
+
+
+def _resets_clock(action: Action) -> bool:
+    return (
+        isinstance(action, Assign)
+        and action.value.term is ZERO
+        and not _CLOCKS.isdisjoint(words(action.variable))
+    )
 
 
 def _without_idle_guard(arrow: Transition) -> Transition:

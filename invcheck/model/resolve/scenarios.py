@@ -1,9 +1,11 @@
 """Resolving a scenario: formulas typed, messages matched to names, and `ref`s put in place."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from invcheck.model.findings import finding
 from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
 from invcheck.model.machine import Machine, activity
 from invcheck.model.resolve.arguments import Variables, typed_arguments
@@ -35,6 +37,8 @@ from logic.fold import any_of
 from logic.limits import make_room
 from logic.sorts import BOOL, UNTYPED
 from logic.terms import Term, Var
+
+_PAYLOAD = re.compile(r"\w+(?:\s*=\s*[^=<>]+)?")
 
 
 class _Frame(NamedTuple):
@@ -104,6 +108,9 @@ class _Expansion:
                 )
                 raise InputError(own.span, f"{message}, but `{name}`, which plays it, has not")
             frame.objects[lifeline.name] = name, self.resolver.scope_of(own.machine)
+        for lifeline in scenario.lifelines if scenario.lenient else ():
+            shown = (lifeline.label or lifeline.name).partition(":")[0].strip()
+            frame.objects.setdefault(shown or lifeline.name, frame.objects[lifeline.name])
         for lifeline in added:
             if lifeline.settings and (machine := self._machine(lifeline.name)):
                 settings = typed_settings(lifeline.settings, machine, self._scope(frame))
@@ -138,9 +145,8 @@ class _Expansion:
         match statement:
             case Message():
                 yield self._message(statement, frame)
-            case Invariant(written, _, span) | Given(written, _, span):
-                lifeline = self._lifeline(written, span, frame)
-                yield type(statement)(lifeline, self._condition(statement, lifeline, frame), span)
+            case Invariant() | Given():
+                yield from self._condition(statement, frame)
             case Mark():
                 yield from self._mark(statement, frame)
             case Let():
@@ -154,14 +160,23 @@ class _Expansion:
             case Divider():
                 yield statement
 
-    def _condition(self, statement: Invariant | Given, lifeline: str, frame: _Frame) -> Formula:
+    def _condition(self, statement: Invariant | Given, frame: _Frame) -> Iterator[Statement]:
+        written, formula, span = statement
+        lifeline = self._lifeline(written, span, frame)
         try:
-            return typed(statement.formula, self._scope(frame, statement.lifeline), BOOL)
+            formula = typed(formula, self._scope(frame, written), BOOL)
         except InputError as error:
-            if lifeline and not self._machine(lifeline):
-                hint = f"`{statement.lifeline}` has no machine, so it has no variables or states"
+            line = self.lifelines.get(lifeline)
+            if not line or (line.machine and not line.guessed):
+                raise
+            hint = f"`{written}` has no machine, so it has no variables or states"
+            hint = error.hint if line.machine else hint
+            if not (frame.scenario.lenient and _PAYLOAD.fullmatch(formula.text)):
                 raise InputError(error.span, error.message, hint) from None
-            raise
+            message = f"this is taken for data, and not checked: {error.message}"
+            self.catalog.findings.append(finding("not-understood", span, message, help=hint))
+        else:
+            yield type(statement)(lifeline, formula, span)
 
     def _message(self, message: Message, frame: _Frame) -> Message:
         ends = [self._lifeline(e, message.span, frame) for e in (message.sender, message.receiver)]

@@ -25,6 +25,7 @@ class Mermaid(Style):
     stereotypes: ClassVar[Mapping[VertexKind, str]] = {k: k for k in ("choice", "fork", "join")}
     arrows: ClassVar[Mapping[str, str]] = {"call": "->>", "signal": "-)", "reply": "-->>"}
     edges = None
+    crosses_regions = True
     entity = "#%d;"
     special = r"[;#]|:(?=:|$)|(?<=:):"
 
@@ -49,9 +50,6 @@ class Mermaid(Style):
         """Mermaid draws no description on such a state, but does draw a note."""
         lines = indented(map(self.escaped, descriptions))
         return [f"note right of {code}", *lines, "end note"] if lines else []
-
-    def reach(self, path: Sequence[str]) -> str:
-        return path[-1]
 
     def participant(self, code: str, label: str = "") -> str:
         return f"participant {code}" + (f" as {self.escaped(label)}" * (label not in ("", code)))

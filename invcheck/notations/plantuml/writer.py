@@ -31,6 +31,7 @@ class PlantUML(Style):
     }
     arrows: ClassVar[Mapping[str, str]] = {"call": "->", "signal": "->>", "reply": "-->"}
     edges = "[", "]"
+    crosses_regions = False
     entity = "&#%d;"
     special = r"\$(?=\w)"
 
@@ -47,7 +48,7 @@ class PlantUML(Style):
         )
 
     def enclosed(self, lines: list[str]) -> str:
-        start = [] if "@startuml" in lines[0].lower() else ["@startuml"]
+        start = [] if any("@startuml" in line.lower() for line in lines) else ["@startuml"]
         end = [] if "@enduml" in lines[-1].lower() else ["@enduml"]
         return "\n".join([*start, *lines, *end, ""])
 
@@ -60,9 +61,6 @@ class PlantUML(Style):
 
     def on_composite(self, code: str, descriptions: Sequence[str]) -> list[str]:
         return [f"{code} : {self.escaped(line)}" for line in descriptions]
-
-    def reach(self, path: Sequence[str]) -> str:
-        return ".".join(path)
 
     def participant(self, code: str, label: str = "") -> str:
         shown = f'"{self.escaped(label)}" as ' if label not in ("", code) else ""

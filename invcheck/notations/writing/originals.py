@@ -81,6 +81,8 @@ class _Page:
         if not _FIRST_LINE.match(self.words(self.first)):
             while self.first > 1 and not _FENCE.match(self.words(self.first - 1)):
                 self.first -= 1
+        elif all(self.words(number)[:1] in "'" for number in range(1, self.first)):
+            self.first = 1
         while self.last + 1 < len(self._lines) and not _LAST_LINE.match(self.words(self.last)):
             following = self.words(self.last + 1)
             if _FENCE.match(following) or _FIRST_LINE.match(following):

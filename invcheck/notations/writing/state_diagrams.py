@@ -6,7 +6,7 @@ from dataclasses import replace
 from invcheck.model.machine import TOP, Machine, Transition, Vertex
 from invcheck.model.resolve.drawn import BareArrows
 from invcheck.model.source import Formula
-from invcheck.notations.writing.layout import Layout, Place
+from invcheck.notations.writing.layout import Layout
 from invcheck.notations.writing.naming import Unique, identifier, quoted
 from invcheck.notations.writing.phrasing import Phrasing, indented, inside_machine
 from invcheck.notations.writing.style import Diagram, Style
@@ -28,6 +28,7 @@ class StateWriter:
         self._layout = Layout(machine)
         self._codes = codes_of(machine, style)
         self._words = Phrasing(inside_machine(self._codes), drawn=True)
+        self._stated = Phrasing(inside_machine(self._codes))
         arrows = (t._replace(bare=t.bare or not t.triggers) for t in machine.transitions)
         self._bare = BareArrows(replace(machine, transitions=tuple(arrows)))
 
@@ -35,11 +36,10 @@ class StateWriter:
         """A variable whose type comes from use stays undeclared, unless only `++` told it."""
         machine = self._machine
         declared = (v for v in machine.variables if v.declared or v.sort.kind == "int")
-        words = Phrasing(inside_machine(self._codes))
         statements = [
             f"machine {quoted(machine.name)}",
-            *words.declarations(machine, declared),
-            *(f"on {words.label(arrow)}" for arrow in self._layout.internal[TOP]),
+            *self._stated.declarations(machine, declared),
+            *(f"on {self._stated.label(arrow)}" for arrow in self._layout.internal[TOP]),
         ]
         lines = [*map(self._style.annotation, statements), *self._inside(TOP)]
         return Diagram("state", machine.name, lines)
@@ -55,7 +55,7 @@ class StateWriter:
                     self._state(vertex) if vertex.kind == "state" else self._pseudostate(vertex)
                 )
             for arrow in self._layout.arrows[state, region]:
-                yield self._arrow(arrow, (state, region))
+                yield self._arrow(arrow)
 
     def _pseudostate(self, vertex: Vertex) -> Iterator[str]:
         style, code = self._style, self._codes[vertex.id]
@@ -85,8 +85,11 @@ class StateWriter:
     def _declaration(self, vertex: Vertex) -> str:
         return f'state "{self._style.escaped(vertex.name)}" as {self._codes[vertex.id]}'
 
-    def _arrow(self, arrow: Transition, place: Place) -> str:
-        ends = " --> ".join(self._end(end, place) for end in (arrow.source, *arrow.targets))
+    def _arrow(self, arrow: Transition) -> str:
+        ends = " --> ".join(self._codes[end] for end in (arrow.source, *arrow.targets))
+        if not self._can_draw((arrow.source, *arrow.targets)):
+            label = self._stated.label(arrow)
+            return self._style.annotation(f"transition {ends}{label and f' : {label}'}")
         label = self._words.label(arrow)
         completion = not label and not arrow.triggers
         if (completion and self._bare.would_be_optional(arrow)) or (
@@ -95,12 +98,12 @@ class StateWriter:
             label = self._words.label(_guarded(arrow))
         return f"{ends} : {self._style.escaped(label)}" if label else ends
 
-    def _end(self, vertex_id: str, place: Place) -> str:
-        lineage = list(self._machine.lineage(vertex_id))
-        here = (lineage[0].parent, lineage[0].region) == place
-        if not here and any(map(self._layout.region_number, lineage)):
-            return self._style.reach([self._codes[vertex.id] for vertex in reversed(lineage)])
-        return self._codes[vertex_id]
+    def _can_draw(self, ends: tuple[str, ...]) -> bool:
+        vertices = [self._machine.vertex[end] for end in ends]
+        if self._style.crosses_regions or len({(v.parent, v.region) for v in vertices}) == 1:
+            return True
+        around = (vertex for end in ends for vertex in self._machine.lineage(end))
+        return all(self._layout.region_number(vertex) < 2 for vertex in around)
 
 
 def _guarded(arrow: Transition) -> Transition:

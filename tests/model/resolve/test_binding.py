@@ -220,3 +220,43 @@ def test_marks_that_are_wrong(read, note, message):
 def test_a_wrong_mark_on_a_guess_is_a_warning(read):
     model = read({"door.puml": DOOR, "visit.puml": f"{VISIT}\nnote over panel : state=Shut"})
     assert findings(model) == [("guessed-binding", "warning"), ("unknown-state", "warning")]
+
+
+def test_a_misspelt_machine_in_an_annotation_is_reported(read):
+    model = read({"door.puml": DOOR, "visit.puml": "u -> d : hello\n' @lifeline d: Dor"})
+    assert [(f.rule, f.help) for f in model.findings] == [
+        ("not-understood", "did you mean `door`?")
+    ]
+
+
+def test_a_lifeline_that_hears_triggers_in_replies_is_not_the_machine(read):
+    visit = f"{VISIT}\npanel --> user : lock\npanel --> user : unlock"
+    assert bindings(read({"door.puml": DOOR, "visit.puml": visit})) == {"panel": "door?"}
+
+
+@pytest.mark.parametrize(
+    ("note", "rule"),
+    [("{orderId}", "not-understood"), ("{label=Bob}", "not-understood"), ("{x > 1}", "input")],
+)
+def test_braces_on_a_lifeline_with_no_machine(read, note, rule):
+    model = read({"visit.puml": f"u -> api : get\nnote over api : {note}"})
+    assert [found.rule for found in model.findings] == [rule]
+
+
+def test_a_formula_may_use_the_name_in_a_lifeline_s_box(read):
+    visit = 'u -> "front : Door" : open\nopt front.Open\nu -> v : wave\nend'
+    opt = read({"door.puml": DOOR, "visit.puml": visit}).scenarios["visit"].body[1]
+    assert opt.operands[0].guard.term.name == "front : Door.@Open"
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "free"),
+    [
+        ("timer_ms", "", True),
+        ("timer_ms", "\nA --> A : tick / timer_ms++", False),
+        ("n", "", False),
+    ],
+)
+def test_a_clock_that_is_only_reset_runs_by_itself(read, name, more, free):
+    machine = f"[*] --> A\nA : entry / {name} = 0\nA --> B : [{name} > 50]{more}"
+    assert (name in read({"m.puml": machine}).machines["m"].free) == free

@@ -81,7 +81,7 @@ def test_a_guess_and_a_wrong_mark_are_remarked_on(tmp_path):
         ),
         (
             "m.mmd",
-            "stateDiagram\n[*] --> A\nA --> A : go / n = n << 1",
+            "stateDiagram\n[*] --> A\nA --> A : [n>0] / n = n<<1",
             "inv",
             3,
             "`n` is no formula",
