@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from invcheck.model.document import Model
 from invcheck.model.findings import Finding, bad_input, finding
@@ -10,12 +11,14 @@ from invcheck.model.results import Results
 from invcheck.model.scenario import Scenario
 from invcheck.model.source import AnyValue, Argument, InputError, Span
 from invcheck.search.monitor.matching import Failure, History
-from invcheck.search.monitor.observing import Refusal
 from invcheck.search.monitor.watching import Outcome, Watch
 from invcheck.semantics.traces.data import Flaw, Values, show_call, show_logged
 from invcheck.semantics.traces.leaves import Arrow
 from invcheck.semantics.traces.remainders import TooMuch
 from logic.terms import variables_in
+
+if TYPE_CHECKING:
+    from invcheck.search.monitor.replaying import Refusal
 
 MOST_EXPECTED = 8
 MOST_CHARACTERS = 200
@@ -50,9 +53,10 @@ class _Wording:
         watch, name = self.watch, self.scenario.name
         lifelines = ", ".join(watch.interaction.lifelines)
         strangers = f"no row is from or to a lifeline of {name}, which has {lifelines or 'none'}"
-        if outcome.refusal:
-            yield self._refused(outcome.refusal)
-        elif outcome.gave_up:
+        replay = watch.observer.replay
+        if replay and replay.refusal:
+            yield self._refused(replay.refusal)
+        if outcome.gave_up:
             message = f"gave up on line {watch.line} of the log, as {outcome.gave_up}"
             yield finding("undecided", self._at(watch.line), message)
         elif outcome.failure:
@@ -60,7 +64,7 @@ class _Wording:
             yield found._replace(help=strangers) if watch.rows and not watch.involved else found
         elif watch.rows and not watch.involved:
             yield finding("undecided", self.scenario.span, strangers)
-        elif watch.vacuous and not any(line.machine for line in self.scenario.lifelines):
+        elif watch.vacuous and not replay:
             message = f"{name} asks for no message and lets any be left out: every log matches it"
             hint = "make it `visible` or `complete`, or let its loops turn at least once"
             yield finding("nothing-checked", self.scenario.span, message, help=hint)
@@ -107,17 +111,25 @@ class _Wording:
             return finding("division-by-zero", flaw.span, message, details=details)
         if flaw.outcome == "unknown":
             what = "is the argument" if flaw.kind == "argument" else "holds"
-            hint = "the log must give every value that it reads, in the type that it needs"
+            hint = "each value that it reads must follow from the log, and have the type drawn"
             message = f"cannot tell whether `{text}` {what} {where}"
             return finding("undecided", flaw.span, message, details=details, help=hint)
         rule = "impossible-given" if flaw.kind == "given" else "state-invariant"
         return finding(rule, flaw.span, f"`{text}` does not hold {where}", details=details)
 
-    def _refused(self, refusal: Refusal) -> Finding:
-        row, lifeline, expected = refusal
-        message = f"the machine of {lifeline} refuses `{_row(row)}` on line {row.line} of the log"
-        details = (("expected", ", ".join(expected) or "nothing more"),)
-        return finding("message-order", self._at(row.line), message, details=details)
+    def _refused(self, refusal: "Refusal") -> Finding:
+        row, lifeline, expected, waiting, unsure = refusal
+        what = f"`{_row(row)}` on line {row.line} of the log" if row else "what it had put off"
+        message = f"{lifeline.name}, whose machine is {lifeline.machine}, cannot go on with {what}"
+        details = _captioned("expected", [f"to {each}" for each in expected] or ["nothing"], "or")
+        details += (("put off", ", ".join(waiting)),) if waiting else ()
+        if row and f"get {row.name}" in expected:
+            details += (("because", "no guard holds, or a value does not fit"),)
+        if unsure:
+            message += ", in the runs that could be followed"
+        span = self._at(row.line if row else self.watch.line)
+        found = finding("undecided" if unsure else "message-order", span, message, details=details)
+        return found._replace(severity="warning") if lifeline.guessed else found
 
     def _why_not(self, flaw: Flaw | None) -> _Details:
         if not flaw or not flaw.formula:

@@ -10,17 +10,16 @@ from invcheck.model.names import loose
 from invcheck.model.scenario import Scenario
 from invcheck.search.monitor.hearing import Heard, Hearing
 from invcheck.search.monitor.matching import Failure, Matcher
-from invcheck.search.monitor.observing import Observer, Refusal
+from invcheck.search.monitor.observing import Observer
 from invcheck.semantics.traces.building import interaction
 from invcheck.semantics.traces.data import Judge
 from invcheck.semantics.traces.remainders import TooMuch
 
 
 class Outcome(NamedTuple):
-    """What stopped the log, if anything: a failure to match, a machine, or a limit (`gave_up`)."""
+    """What stopped the match, if anything: a failure, or a limit (`gave_up`)."""
 
     failure: Failure | None = None
-    refusal: Refusal | None = None
     gave_up: str = ""
 
 
@@ -34,8 +33,8 @@ class Watch:
         self.involved = self.timed_out = False
         self.interaction = interaction(scenario, log=True)
         self._hearing = Hearing(self.interaction, exact=exact)
-        self._observer = Observer(model, self.interaction)
-        self.judge = Judge(self.interaction, self._observer)
+        self.observer = Observer(model, self.interaction)
+        self.judge = Judge(self.interaction, self.observer)
         self.matcher = Matcher(self.interaction, self.judge, pins=self._hearing.pins)
         self.vacuous = self.matcher.decided and not self.matcher.verdict()
 
@@ -47,7 +46,7 @@ class Watch:
             return Outcome(gave_up=str(reason))
 
     def _follow(self, rows: Iterable[Row]) -> Outcome:
-        matcher, observer = self.matcher, self._observer
+        matcher, observer = self.matcher, self.observer
         hear = lru_cache(maxsize=4_096)(self._hear)
         ticks = self.interaction.scenario.ticks
         matching = not self.vacuous
@@ -58,8 +57,8 @@ class Watch:
             if heard.lifelines:
                 if matching:
                     matcher.before(row, heard)
-                if observer.active and (refusal := observer.observe(row, heard)):
-                    return Outcome(refusal=refusal)
+                if observer.active and not observer.observe(row, heard):
+                    return Outcome()
                 if matching:
                     matcher.after(row)
             if ticks and not (row.sender or row.receiver) and loose(row.name) == "tick":
@@ -69,7 +68,10 @@ class Watch:
                 matching = False
                 if failure := matcher.verdict():
                     return Outcome(failure)
-        return Outcome(matcher.verdict() if matching else None)
+        failure = matcher.verdict() if matching else None
+        if observer.replay:
+            observer.replay.end()
+        return Outcome(failure)
 
     def _hear(self, *route: str) -> Heard:
         heard = self._hearing.heard(*route)  # type: ignore[arg-type]
