@@ -122,6 +122,8 @@ class _Steps:
         self._sorts = sorts
         self._typed = {name: Var(name, sort) for name, sort in (sorts or {}).items()}
         self._variables: dict[str, Expression] = {}
+        self._words: dict[Term, Term] = {}
+        """The terms that are drawn to be a `Type.CONSTANT`, each with that constant."""
         self._last: dict[_Port, Expression] = {}
         self._inputs: dict[_Port, Message] = {}
         self._readings: list[Let] = []
@@ -162,7 +164,9 @@ class _Steps:
         if isinstance(value, str):
             argument, expression = self._capture(ports[0], span)
         else:
-            argument, expression = self._formula(value, None)
+            formula, expression = self._formula(value, None)
+            # Only as a constant can it turn out to be a member of a machine's enum.
+            argument = formula._replace(term=self._words.get(formula.term, formula.term))
         self._last |= dict.fromkeys(ports, expression)
         self.messages += 1
         name, *others = [port for _, port in ports]
@@ -200,8 +204,9 @@ class _Steps:
         var = Var(str(name))
         self.uses += [(var, sort), (App("==", (var, term)), BOOL)]
         self._typed[var.name] = Var(var.name, sort or self._sort_of(formula, None))
-        # A constant is put in place, where it can turn out to be a member of a machine's enum.
         meaning = term if isinstance(term, Const) else var
+        if term in self._words:
+            self._words[var] = self._words[term]
         self._variables[var.name] = Expression(meaning, sort == INT if sort else whole)
         return Let(var.name, sort or UNTYPED, formula, span)
 
@@ -246,7 +251,7 @@ class _Steps:
         if len(parts) == 2 and parts[0] in self._lifelines:
             return self._last_value((parts[0], parts[1]), span)
         if len(parts) > 1 and parts[-2][0].isupper() and parts[0] not in self._lifelines:
-            return Expression(Const(parts[-1]))
+            return Expression(self._words.setdefault(Const(parts[-1]), Const(parts[-1])))
         hint = did_you_mean(parts[0], [*self._variables, *self._lifelines])
         hint = hint or "a name is a variable, `component.port` or `Type.CONSTANT`"
         raise InputError(span, f"unknown name `{'.'.join(parts)}`", hint)
@@ -263,4 +268,6 @@ class _Steps:
         value = Formula(drawn.term, ".".join(port), span)
         self._typed[var.name] = Var(var.name, self._sort_of(value, None))
         self._readings.append(Let(var.name, UNTYPED, value, span, port))
+        if drawn.term in self._words:
+            self._words[var] = self._words[drawn.term]
         return Expression(var, drawn.whole)
