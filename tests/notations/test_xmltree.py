@@ -94,3 +94,11 @@ def test_a_span_is_where_the_tag_opens_however_long_the_file(before):
     xml = XmlFile("f", "\n".join(lines).encode())
     places = [xml.span(element, "")[1:3] for element in xml.root[before:]]
     assert places == [(before + 2, 3), (before + 4, 1), (before + 7, 1)]
+
+
+def test_xmi_of_another_language_is_passed_over(tmp_path):
+    other = (
+        '<fsm:Model xmlns:fsm="urn:fsm" xmlns:xmi="urn:XMI"><transition target="a"/></fsm:Model>'
+    )
+    document = read(tmp_path, "m.xmi", other)
+    assert (document.findings, document.machines) == ([], [])

@@ -12,7 +12,7 @@ from invcheck.notations.scxml.data import DataModel, script_of, script_statement
 from invcheck.notations.scxml.expressions import parsed
 from invcheck.notations.scxml.timers import Timer
 from invcheck.notations.xmltree import Element, one_line, tag
-from logic.terms import Const
+from logic.terms import FALSE, Const
 
 _LAYOUT = ("editorinfo", "layout", "metadata")
 _OWN_PROCESSOR = re.compile(r"|scxml|.*#SCXMLEventProcessor")
@@ -34,14 +34,10 @@ class Content:
             if depth > MOST_NESTING:
                 message = f"conditions are nested more than {MOST_NESTING} deep"
                 raise InputError(self._chart.place(element), message)
-            if self._fails(element):
-                location = attribute(element, "location")
-                self._chart.warn(
-                    element, f"no `<data>` declares `{location}`", f"it raises {_ERROR}"
-                )
-                return *actions, Raise(_ERROR, (), self._chart.place(element))
+            if error := self.error(element):
+                return *actions, error
             actions += self._actions(element, depth)
-            if any(map(self._fails, self._chart.within(element))):
+            if any(map(self._fault, self._chart.within(element))):
                 rest = self.block(elements[at + 1 :], depth + 1)
                 return *actions, Branch(None, rest, (), self._chart.place(element))
         return tuple(actions)
@@ -52,6 +48,9 @@ class Content:
         span = self._chart.place(element)
         if formula := self._data.condition(text, span):
             return formula._replace(text=one_line(text))
+        if self._data.is_malformed(text):
+            self._chart.warn(element, f"`{code.excerpt(text)}` is no expression", "it never holds")
+            return Formula(FALSE, one_line(text), span)
         self._chart.warn(element, f"cannot read `{code.excerpt(text)}`", "it may hold or not")
         return Prose(one_line(text), span)
 
@@ -64,11 +63,22 @@ class Content:
             return ()
         return self._unread(element, text or attribute(element, "src"), touched)
 
-    def _fails(self, element: Element) -> bool:
-        if self._chart.kind(element) != "assign" or self._data.has_unseen_script:
-            return False
-        variable = re.split(r"[.\[]", attribute(element, "location"))[0]
-        return variable not in self._data.declared
+    def error(self, element: Element) -> Raise | None:
+        """The error that the element is sure to raise."""
+        if not (fault := self._fault(element)):
+            return None
+        self._chart.warn(element, fault, f"it raises {_ERROR}")
+        return Raise(_ERROR, (), self._chart.place(element))
+
+    def _fault(self, element: Element) -> str:
+        kind, expression = self._chart.kind(element), attribute(element, "expr")
+        if kind and self._data.is_malformed(expression):
+            return f"`{code.excerpt(expression)}` is no expression"
+        location = attribute(element, "location")
+        known = (
+            re.split(r"[.\[]", location)[0] in self._data.declared or self._data.has_unseen_script
+        )
+        return "" if kind != "assign" or known else f"no `<data>` declares `{location}`"
 
     def _actions(self, element: Element, depth: int) -> tuple[Action, ...]:
         span = self._chart.place(element)

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from invcheck.model.source import Formula, Span
 from invcheck.notations import code
-from invcheck.notations.scxml.chart import Chart, attribute
-from invcheck.notations.scxml.expressions import Typer, Unreadable, parsed
+from invcheck.notations.scxml.chart import STATES, Chart, attribute
+from invcheck.notations.scxml.expressions import Typer, Unreadable, is_malformed, parsed
 from invcheck.notations.xmltree import Element, composed
 from logic.inference import infer_sorts
 from logic.sorts import BOOL, INT, REAL, UNTYPED, Sort
@@ -41,7 +41,7 @@ class DataModel:
         functions = (text for text in texts if _DEFINES_FUNCTION.search(text))
         self._behind_calls = [name for text in functions for name in code.assigned(text)]
         self.sorts: dict[str, Sort] = {}
-        self._typer = Typer(self.sorts, chart.by_id)
+        self._typer = Typer(self.sorts, {chart.id_of[state] for state in chart.all(*STATES)})
         self._infer(list(self._values(scripts)))
 
     def condition(self, text: str, span: Span) -> Formula | None:
@@ -56,6 +56,9 @@ class DataModel:
             if not variable or fits(term.sort, self.sorts.get(variable, UNTYPED)):
                 return Formula(term, text, span)
         return None
+
+    def is_malformed(self, text: str) -> bool:
+        return self._is_read and is_malformed(text)
 
     def touched_by(self, text: str) -> list[str]:
         """The variables that running this code may change."""

@@ -25,8 +25,9 @@ _NAME = re.compile(r"(?:[^\W\d]|\$)[\w$]*|_event(?:\.[\w$]+)+")
 _LEVELS = ("||", "&&", "== != === !==", "< <= > >=", "+ -", "* / %")
 _LEVEL = {sign: at for at, signs in enumerate(_LEVELS) for sign in signs.split()}
 _OPERATORS = {"||": "or", "&&": "and", "===": "==", "!==": "!=", "%": "mod"}
+_STATEMENT_WORDS = frozenset({"return", "if", "for", "while", "var", "throw"})
 _KEYWORDS = frozenset(
-    {"null", "undefined", "NaN", "Infinity", "this", "new", "typeof", "function", "return"}
+    {"null", "undefined", "NaN", "Infinity", "this", "new", "typeof", "function", *_STATEMENT_WORDS}
 )
 _MOST_POWER = 8
 
@@ -45,6 +46,15 @@ def parsed(text: str) -> Term | None:
     except Unreadable:
         return None
     return term if term.depth <= MOST_NESTING else None
+
+
+def is_malformed(text: str) -> bool:
+    """Whether it is surely no expression. In a `/pattern/` brackets need not pair."""
+    tokens = _TOKEN.findall(text)
+    if not tokens or "/" in tokens or "`" in tokens:
+        return False
+    unpaired = any(tokens.count(pair[0]) != tokens.count(pair[1]) for pair in ("()", "[]", "{}"))
+    return unpaired or tokens[0] in _STATEMENT_WORDS or tokens[-1] in _LEVEL
 
 
 class _Parser:

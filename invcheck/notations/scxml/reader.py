@@ -106,7 +106,9 @@ class _MachineReader:
 
     def _first_values(self, declarations: list[Element]) -> Iterator[Action]:
         for each in declarations:
-            if value_of(each) not in _NO_VALUE or each.get("src"):
+            if error := self.content.error(each):
+                yield error
+            elif value_of(each) not in _NO_VALUE or each.get("src"):
                 yield from self.content.assignment(each, attribute(each, "id"), value_of(each))
 
     def _late_values(self, state: Element) -> Iterator[Action]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -16,7 +17,11 @@ from invcheck.model.source import InputError, Span
 from invcheck.notations.files import XML_READERS
 from invcheck.notations.xmltree import Element, XmlFile, one_line, tag
 
+ENTERPRISE_ARCHITECT = "Enterprise Architect"
+
 _XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
+_UML_NAMESPACE = re.compile(r"(omg\.org/spec|eclipse\.org/uml2/[\d.]+)/UML[\d./]*\Z")
+_FIRST_CHILDREN = 8
 _IMPLIED_KINDS = {
     "connection": "ConnectionPointReference",
     "connectionPoint": "Pseudostate",
@@ -50,6 +55,12 @@ class Export(XmlFile):
         spaces = self.root.nsmap
         xmi = spaces.get("xmi") or next((uri for uri in spaces.values() if "XMI" in uri), "xmi")
         self.id, self.idref, self.type = (f"{{{xmi}}}{key}" for key in ("id", "idref", "type"))
+        self.uml_prefixes = {
+            prefix or ""
+            for element in (self.root, *islice(self.root, _FIRST_CHILDREN))
+            for prefix, uri in element.nsmap.items()
+            if (prefix or "").lower() == "uml" or _UML_NAMESPACE.search(uri)
+        }
         self.extensions: list[Element] = []
         self.by_id: dict[str, Item] = {}
         self._by_kind: dict[str, list[Item]] = defaultdict(list)
@@ -120,10 +131,12 @@ class Item(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """Its UML metaclass."""
+        """Its UML metaclass. A stereotype has none, whatever it is called."""
         element = self.element
         written = element.get(self.export.type) or element.get(_XSI_TYPE)
-        kind = written.rpartition(":")[2] if written else tag(element)
+        prefix, _, kind = (written or f"{element.prefix or ''}:{tag(element)}").rpartition(":")
+        if prefix and prefix not in self.export.uml_prefixes:
+            return ""
         return _SAME_KINDS.get(kind) or _IMPLIED_KINDS.get(kind, kind)
 
     @property

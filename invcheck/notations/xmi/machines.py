@@ -13,7 +13,8 @@ from invcheck.notations.scanning import Text
 from invcheck.notations.xmi.behaviors import read_behaviors
 from invcheck.notations.xmi.classes import Classes
 from invcheck.notations.xmi.contents import VERTICES, Contents, Place, places_in
-from invcheck.notations.xmi.export import Item
+from invcheck.notations.xmi.export import ENTERPRISE_ARCHITECT, Item
+from invcheck.notations.xmi.habits import with_joins, with_regions_merged
 from invcheck.notations.xmi.triggers import ANY_EVENT, Triggers
 from invcheck.notations.xmi.values import code_of, guard_of, text_of
 from invcheck.notations.xmi.variables import Variables
@@ -70,7 +71,7 @@ class _MachineReader:
         return Machine(
             self.classes.machine_name(self.machine),
             self.machine.span,
-            _with_joins(list(self.vertices.values()), transitions),
+            with_joins(with_regions_merged(self.vertices, transitions), transitions),
             self._with_any_event_spelt_out(transitions),
             tuple(self.variables.declared.values()),
             self.triggers.events,
@@ -234,20 +235,8 @@ def _submachine(state: Item) -> Item | None:
 
 def _is_local(arrow: Item, source: str, target: str) -> bool:
     """Enterprise Architect calls every transition local."""
-    if arrow.get("kind").lower() != "local" or arrow.export.tool == "Enterprise Architect":
+    if arrow.get("kind").lower() != "local" or arrow.export.tool == ENTERPRISE_ARCHITECT:
         return False
     if source == target:
         return any(end.owned("Region") for end in arrow.all("source"))
     return source.startswith(f"{target}.") or target.startswith(f"{source}.")
-
-
-def _with_joins(vertices: list[Vertex], transitions: list[Transition]) -> tuple[Vertex, ...]:
-    """Some tools have one bar for forks and joins, and export it as a fork."""
-    ways: dict[str, int] = defaultdict(int)
-    for arrow in transitions:
-        ways[arrow.source] -= 1
-        for target in arrow.targets:
-            ways[target] += 1
-    return tuple(
-        v._replace(kind="join") if v.kind == "fork" and ways[v.id] > 0 else v for v in vertices
-    )

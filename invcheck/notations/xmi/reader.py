@@ -24,6 +24,8 @@ def read(document: Document, data: bytes) -> None:
     document.text = data.decode(errors="replace")
     export = Export(document.file, data, {}, document.findings)
     document.text = export.text
+    if not export.uml_prefixes:
+        return
     _refuse_uml_1(export)
     classes = Classes(export)
     for item, contents in contents_of_machines(export).items():

@@ -9,7 +9,7 @@ from invcheck.model.source import Formula, Parameter
 from invcheck.notations.label import read_trigger
 from invcheck.notations.scanning import Text
 from invcheck.notations.xmi.classes import Classes
-from invcheck.notations.xmi.export import Item
+from invcheck.notations.xmi.export import ENTERPRISE_ARCHITECT, Item
 from invcheck.notations.xmi.values import guard_of, text_of
 from invcheck.notations.xmltree import one_line
 from logic.sorts import UNTYPED
@@ -45,7 +45,9 @@ class Triggers:
 
     def _read(self, trigger: Item) -> Iterator[Trigger]:
         event = trigger.one("event") or trigger
-        message = event.one("signal") or event.one("operation")
+        # Enterprise Architect names the trigger, and exports one package without the signal's.
+        needed = not (trigger.name and trigger.export.tool == ENTERPRISE_ARCHITECT)
+        message = event.one("signal", needed=needed) or event.one("operation", needed=needed)
         if message and message.name:
             yield from map(self._message, self._classes.signals_under(message))
         elif event.kind == "TimeEvent":
@@ -55,7 +57,7 @@ class Triggers:
             yield self._change(event, trigger)
         elif event.kind == "AnyReceiveEvent" and _NAME_OF_ANY.fullmatch(event.name):
             yield ANY_EVENT
-        elif name := event.name or trigger.name:
+        elif name := (needed and event.name) or trigger.name:
             yield read_trigger(Text(name, trigger.span), lenient=True)
         else:
             help = "the transition is taken to fire at any time, or never"

@@ -245,3 +245,22 @@ def test_a_transition_with_no_ends_is_reported(tmp_path):
     model = load(tmp_path, machine(region(state("A"), '<transition xmi:id="t"/>', start="A")))
     assert [found.rule for found in model.findings] == ["not-understood"]
     assert model.machines["Machine"].counts == (1, 2)
+
+
+def test_a_region_that_only_groups_states_joins_the_one_that_enters_it(tmp_path):
+    regions = region(state("A"), arrow("A", "B", on("e")), start="A"), region(state("B"))
+    read = load(tmp_path, machine(*regions)).machines["Machine"]
+    assert read.vertex["A"].region == read.vertex["B"].region
+
+
+def test_a_stereotype_is_no_element_whatever_its_name(tmp_path):
+    applied = '<p:Transition xmlns:p="urn:profile" xmi:id="s" base_Transition="A-B"/>'
+    model = load(tmp_path, two_states() + applied)
+    assert ([each.counts for each in model.machines.values()], model.findings) == ([(2, 2)], ())
+
+
+def test_enterprise_architect_names_the_event_in_a_trigger_kept_elsewhere(tmp_path):
+    event = element("event", "SignalEvent", "event", name="Event1", signal="inAnotherPackage")
+    kept = element("packagedElement", "Trigger", "kept", event, name="coin")
+    model = load(tmp_path, two_states('<trigger xmi:idref="kept"/>') + kept, "Enterprise Architect")
+    assert [trigger.name for trigger in last_arrow(model).triggers] == ["coin"]

@@ -1,0 +1,36 @@
+"""What a machine means where its tool let it be drawn against UML's rules."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from invcheck.model.machine import Transition, Vertex
+
+
+def with_regions_merged(
+    vertices: Mapping[str, Vertex], transitions: list[Transition]
+) -> list[Vertex]:
+    """A region with no start that is entered from the one beside it only groups states."""
+    started = {(v.parent, v.region) for v in vertices.values() if v.kind == "initial"}
+    merged: dict[tuple[str, str], str] = {}
+    for arrow in transitions:
+        source = vertices.get(arrow.source)
+        if source and source.kind != "fork" and (source.parent, source.region) in started:
+            for target in filter(None, map(vertices.get, arrow.targets)):
+                place = target.parent, target.region
+                if target.parent == source.parent and target.region and place not in started:
+                    merged[place] = source.region
+    return [
+        v._replace(region=merged.get((v.parent, v.region), v.region)) for v in vertices.values()
+    ]
+
+
+def with_joins(vertices: list[Vertex], transitions: list[Transition]) -> tuple[Vertex, ...]:
+    """Some tools have one bar for forks and joins, and export it as a fork."""
+    ways: dict[str, int] = defaultdict(int)
+    for arrow in transitions:
+        ways[arrow.source] -= 1
+        for target in arrow.targets:
+            ways[target] += 1
+    return tuple(
+        v._replace(kind="join") if v.kind == "fork" and ways[v.id] > 0 else v for v in vertices
+    )
