@@ -41,7 +41,7 @@ class Traces:
             self._drawn_at.setdefault((arrow.sender, arrow.receiver, arrow.message.name), at)
 
     def __iter__(self) -> Iterator[tuple[Row, ...]]:
-        """Depth first, with the events that are drawn higher first."""
+        """Depth first, receiving before sending, and else in the order drawn."""
         trace: list[Row] = []
         pending = [self._in_order(self.start)]
         if self.may_end(self.start):
@@ -88,9 +88,9 @@ class Traces:
         return counts
 
     def _in_order(self, states: _States) -> Iterator[tuple[Row, _States]]:
-        def place(move: tuple[Row, _States]) -> tuple[int, bool, str]:
+        def place(move: tuple[Row, _States]) -> tuple[bool, int, str]:
             _, sender, receiver, name, half, args = move[0]
-            return self._drawn_at[sender, receiver, name], half == "send", repr(args)
+            return half != "receive", self._drawn_at[sender, receiver, name], repr(args)
 
         return iter(sorted(self.following(states).items(), key=place))
 

@@ -17,6 +17,7 @@ ASK = "a -> b : x; b -> a : y"
     [
         ("a>b:x b>a:y", "pass", "pass", "pass"),
         ("a>b:x a>b:z b>a:y", "message-order 2", "message-order 2", "pass"),
+        ("a>b:x A>B:z b>a:y", "message-order 2", "message-order 2", "pass"),
         ("a>b:x b>disk:z b>a:y", "message-order 2", "pass", "pass"),
         ("a>b:x >b:z b>a:y", "message-order 2", "pass", "pass"),
         ("a>b:x net>disk:z b>a:y", "pass", "pass", "pass"),

@@ -40,8 +40,8 @@ class Hearing:
         self._lenient = scenario.lenient
         lines = [line for line in scenario.lifelines if not line.gate]
         self._modes = {line.name: line.mode or scenario.mode for line in lines}
-        self._lifelines = {self._key(line.label): line.name for line in lines if line.label}
-        self._lifelines |= {self._key(line.name): line.name for line in lines}
+        self._lifelines = {loose(line.label): line.name for line in lines if line.label}
+        self._lifelines |= {loose(line.name): line.name for line in lines}
         self._arrows: dict[tuple[str, str, str], list[Arrow]] = defaultdict(list)
         self._synonyms: dict[tuple[str, str, str], list[Arrow]] = defaultdict(list)
         for arrow in interaction.arrows:
@@ -88,7 +88,9 @@ class Hearing:
         )
 
     def _lifeline(self, written: str) -> str:
-        return written if written in self._modes else self._lifelines.get(self._key(written), "")
+        """Loosely in every notation: rows taken to be from outside might go unchecked."""
+        written = unicodedata.normalize("NFC", written)
+        return written if written in self._modes else self._lifelines.get(loose(written), "")
 
     def _key(self, name: str) -> str:
         name = unicodedata.normalize("NFC", name)
