@@ -39,7 +39,15 @@ def differences(answers, report):
 
 
 def disagreements(text):
-    return differences(decide(resolved(text)), on_file(invcheck.check, text))
+    return _against(decide(resolved(text)), text)
+
+
+def _against(answers, text):
+    try:
+        report = on_file(invcheck.check, text)
+    except Exception as error:
+        return [("invcheck", f"a crash with {error!r}", 1)]
+    return differences(answers, report)
 
 
 def _smaller(lines, at):
@@ -70,9 +78,7 @@ def shrunk(text, found):
             return False
         if not answers or any(rule not in rules for rule, _ in answers.findings):
             return False
-        return any(
-            each[:2] == kind for each in differences(answers, on_file(invcheck.check, smaller))
-        )
+        return any(each[:2] == kind for each in _against(answers, smaller))
 
     lines, before = text.splitlines(), None
     while lines != before:

@@ -37,13 +37,15 @@ class Snapshot(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """`bound` holds the trigger's parameters, and `fired` the lines of the transitions so far."""
+    """`bound` holds the trigger's parameters, and `fired` the lines of the transitions so far.
+    A variable that is `out_of_range` for now is paired with the line that assigned it."""
 
     now: Snapshot
     bound: tuple = ()
     outputs: tuple = ()
-    fired: tuple = ()
+    fired: frozenset = frozenset()
     renewed: bool = False
+    out_of_range: frozenset = frozenset()
 
     def having(self, **changes):
         return self._replace(now=self.now._replace(**changes))
@@ -128,7 +130,12 @@ class Firing:
 
     def take(self, progress, route):
         chart, arrow, rest = self.chart, route[0], route[1:]
-        started = {progress._replace(fired=(*progress.fired, arrow.line))}
+        together = [arrow]
+        if chart.kind(arrow.source) == "fork":
+            together = chart.leaving[arrow.source]
+        elif chart.kind(arrow.target) == "join":
+            together = chart.entering(arrow.target)
+        started = {progress._replace(fired=progress.fired | {each.line for each in together})}
         if arrow.target is None:
             return then(started, self._run, arrow.actions)
         if chart.kind(arrow.target) == "exitpoint" and rest:
@@ -136,11 +143,6 @@ class Firing:
                 started, self._leave, chart.regions[chart.vertex[arrow.target].parent]
             )
             return then(then(left, self._run, arrow.actions), self.take, rest)
-        together = [arrow]
-        if chart.kind(arrow.source) == "fork":
-            together = chart.leaving[arrow.source]
-        elif chart.kind(arrow.target) == "join":
-            together = chart.entering(arrow.target)
         targets = [each.target for each in together]
         effects = [each.actions for each in together]
         if chart.kind(arrow.source) == "entrypoint":
@@ -262,7 +264,8 @@ class Firing:
     def _assign(self, progress, action):
         at, values = self.place[action.variable], progress.now.values
         new, sort = self.read(progress, action.value), self.machine.variables[at].sort
+        broken = {pair for pair in progress.out_of_range if pair[0] != action.variable}
         if sort.numeric and not sort.admits(new):
-            self.fault("out-of-range", action.span.line)
-            return set()
+            broken.add((action.variable, action.span.line))
+        progress = progress._replace(out_of_range=frozenset(broken))
         return {progress.having(values=(*values[:at], new, *values[at + 1 :]))}

@@ -53,6 +53,10 @@ class Player:
         known = message.receiver == self.name and message.received_as
         return bool(known) and message.received_as not in self.machine.triggers
 
+    def is_complete(self, leeway):
+        """Whether it refuses messages that it does not know."""
+        return self.mode == "complete" and not leeway.in_neg
+
     def start(self, leeway):
         begun = [State(now, self._to_show(outputs)) for now, outputs in self.stepper.start()]
         return self.all_at_rest(begun, leeway)

@@ -30,17 +30,13 @@ def guard_findings(stepper):
 def machine_findings(stepper):
     chart, findings = stepper.chart, set(guard_findings(stepper))
     empty, reached = _empty_states(chart), stepper.under_any_events()
-    active = {TOP}.union(*[now.active for now in reached])
+    active = {state for now in reached for state in (TOP, *now.active)}
     for state in chart.machine.states:
         if state.id not in active | empty and state.parent in active:
             findings.add(at("unreachable-state", state.span.line))
-    explained = {
-        arrow.line
-        for arrow in chart.arrows
-        if arrow.target in empty or at("dead-guard", arrow.line) in findings
-    }
+    explained = {arrow.line for arrow in chart.arrows if arrow.target in empty}
     for rule, lines in stepper.faults:
-        if rule != "state-predicate" or not lines & explained:
+        if rule != "state-predicate" or lines - explained:
             findings.add((rule, lines))
     if _never_stop(stepper, reached):
         findings.add(at("endless-completion", *(arrow.line for arrow in chart.arrows)))

@@ -85,10 +85,7 @@ class Matcher:
 
     def _moves(self, point, leeway):
         threads = [
-            [
-                move if move.todo is None else move._replace(todo=paths.tidy(placed(move.todo)))
-                for move in self._moves_of(item, rest, point)
-            ]
+            [_in_thread(move, item, placed) for move in self._moves_of(item, rest, point)]
             for item, rest, placed in paths.heads(point.todo)
         ]
         if not threads:
@@ -337,6 +334,11 @@ class Matcher:
         fallen = tuple((run, excuses.get(run, "")) for run in nowhere)
         can_wait = bool(moves) and all(move.can_wait for move in moves)
         return [*moves, Move(None, {}, facts=tuple(facts), fallen=fallen, can_wait=can_wait)]
+
+
+def _in_thread(move, item, placed):
+    todo = None if move.todo is None else paths.tidy(placed(move.todo))
+    return move._replace(todo=todo, can_wait=move.can_wait and not item.context.critical)
 
 
 def _target(point, move):

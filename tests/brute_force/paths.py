@@ -13,6 +13,7 @@ class Context(NamedTuple):
     leeway: Leeway
     loop: Fragment | None = None
     asserted: bool = False
+    critical: bool = False
 
 
 class Do(NamedTuple):
@@ -55,7 +56,9 @@ def bounds(loop):
 def after_break(todo):
     """Leave out the rest of the enclosing operand, and with a loop's body the loop."""
     for at, item in enumerate(todo):
-        if item in (END, END_CRITICAL) or isinstance(item, Turn):
+        if item in (END, END_CRITICAL):
+            return todo[at:]
+        if isinstance(item, Turn):
             return todo[at + 1 :]
     return ()
 
@@ -118,7 +121,10 @@ def _unfolded(fragment, context):
         case "par":
             return (Threads(tuple(items(each.body, context) for each in fragment.operands)),)
         case "critical":
-            return (*items(fragment.operands[0].body, context), END_CRITICAL)
+            return (
+                *items(fragment.operands[0].body, context._replace(critical=True)),
+                END_CRITICAL,
+            )
         case "seq" | "strict" | "ref" | "assert":
             inner = context._replace(asserted=context.asserted or fragment.operator == "assert")
             return tuple(i for each in fragment.operands for i in (*items(each.body, inner), END))

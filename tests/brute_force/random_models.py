@@ -53,20 +53,22 @@ def random_model(seed):
 def _usable(lines, dice, careless):
     """The machine's stepper, sometimes with a start value set, unless it has unwanted errors."""
     machine = next(iter(resolved("\n".join(lines)).machines.values()), None)
-    if not machine:
-        return None
-    stepper = Stepper(machine)
     try:
-        for rules in (guard_findings, machine_findings):
-            if any(SEVERITIES[rule] == "error" for rule, _ in rules(stepper)) and not careless:
-                return None
-    except TooLarge:
-        return None
-    if dice.chance(0.15):
+        if not machine or (_has_errors(stepper := Stepper(machine)) and not careless):
+            return None
+        if not dice.chance(0.15):
+            return stepper
         variable = dice.pick(each for each in machine.variables if each.declared)
         start = dice.pick(variable.sort.values(10))
         setting = Formula(Const(start), str(start).lower(), variable.span)
         stepper = Stepper(machine, [(variable.name, setting)])
-        stepper.under_any_events()
-        return None if stepper.faults else stepper
-    return stepper
+        endless = any(rule == "endless-completion" for rule, _ in machine_findings(stepper))
+        return None if endless or stepper.faults else stepper
+    except TooLarge:
+        return None
+
+
+def _has_errors(stepper):
+    """The guard rules come first, as they are quick."""
+    findings = (each for rules in (guard_findings, machine_findings) for each in rules(stepper))
+    return any(SEVERITIES[rule] == "error" for rule, _ in findings)

@@ -130,7 +130,8 @@ class ScenarioWriter:
             self._step(name, stepper.optional(now))
             return self._message()
         drawn = self._trigger(name)
-        return [] if self.mode == "free" and dice.chance(0.3) else drawn
+        hidden = self.mode == "free" and dice.chance(0.3)
+        return [line for line in drawn if "?" in line or not hidden]
 
     def _output(self, name):
         dice, actor = self.dice, self.actors[name]

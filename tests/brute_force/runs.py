@@ -63,7 +63,10 @@ class Cast:
         return {owner_of(name, self.place)[0] for name in names_in(formula.term)} - {""}
 
     def can_read(self, runs, formula):
-        return all(self.is_live(runs, lifeline) for lifeline in self.read_by(formula))
+        kept = dict(next(iter(runs)).kept)
+        return all(self.is_live(runs, lifeline) for lifeline in self.read_by(formula)) and all(
+            kept.get(name) is not MUTED for name in names_in(formula.term)
+        )
 
     def read(self, run, formula):
         def look_up(name):
@@ -92,7 +95,8 @@ class Cast:
     def let(self, runs, let):
         if let.value and self.can_read(runs, let.value):
             return {run: {run.keeping([(let.name, self.read(run, let.value))])} for run in runs}
-        return {run: {run.keeping([(let.name, v)]) for v in domain(let.sort)} for run in runs}
+        values = [MUTED] if let.value else domain(let.sort)
+        return {run: {run.keeping([(let.name, each)]) for each in values} for run in runs}
 
     def given(self, runs, given, leeway):
         """Nothing is left of any run if it is impossible."""
@@ -133,7 +137,7 @@ class Cast:
         if message.sent_as:
             return _agreeing(player.send(state, message.sent_as, message.receiver, leeway), drawn)
         to_another = message.receiver not in ("", message.sender)
-        if player.mode == "complete" and (to_another or not message.received_as):
+        if player.is_complete(leeway) and (to_another or not message.received_as):
             return []
         return (
             []
@@ -151,7 +155,7 @@ class Cast:
         if state is MUTED or (to_itself and message.name not in player.machine.triggers):
             return [(args, [state])]
         if not message.received_as:
-            return [] if player.mode == "complete" else [(args, player.inquire(state, leeway))]
+            return [] if player.is_complete(leeway) else [(args, player.inquire(state, leeway))]
         if player.is_called(message):
             ready = [*player.silent(state, leeway), *player.after_a_trigger(state, leeway)]
             ways = _agreeing(player.showing(ready, message.name, message.sender, leeway), args)

@@ -1,6 +1,5 @@
 """A machine's steps. Each is given as a set of outcomes: the next snapshot and the outputs."""
 
-from collections import defaultdict
 from itertools import combinations, product
 
 from invcheck.model.machine import TOP
@@ -17,7 +16,7 @@ class Stepper(Firing):
         self.settings = dict(settings)
         super().__init__(machine, self.settings)
         memoise(self, "react", "urgent", "optional", "timers", "under_any_events")
-        memoise(self, "_allowed", "_last_values")
+        memoise(self, "_last_values")
 
     def start(self):
         starts = [{}]
@@ -31,9 +30,7 @@ class Stepper(Firing):
         begun = {Progress(Snapshot(tuple(values.values()))) for values in starts}
         ends = in_any_order(begun, self.enter, self.chart.regions[TOP])
         outcomes = {outcome for end in ends for outcome in self._ended(end)}
-        if ends and not outcomes:
-            self.fault("state-predicate", *(line for end in ends for line in end.fired))
-        return outcomes
+        return outcomes or self._outcomes(ends)
 
     def events(self, names):
         """The events of these names, with all the arguments that their types allow."""
@@ -112,10 +109,7 @@ class Stepper(Firing):
 
     def within_predicate(self, now):
         """The snapshot with its free variables renewed in every way that its predicate allows."""
-        return self._last_values(self._apart_from_free(now))
-
-    def _apart_from_free(self, now):
-        return now._replace(values=self.renewals(now.values)[0])
+        return self._last_values(now._replace(values=self.renewals(now.values)[0]))
 
     def _last_values(self, now):
         renewed = self.renewals(now.values)
@@ -203,16 +197,14 @@ class Stepper(Firing):
         return first == second or leaves(one, second) or leaves(other, first)
 
     def _ended(self, end):
-        if not end.renewed:
-            return [(now, end.outputs) for now in self.within_predicate(end.now)]
-        return [(end.now, end.outputs)] if self._allowed(end.now.active, end.now.values) else []
+        """The outcomes of a step that has done its actions: the last value must satisfy S."""
+        allowed = [] if end.out_of_range else self.within_predicate(end.now)
+        return [(now, end.outputs) for now in allowed if now == end.now or not end.renewed]
 
     def _outcomes(self, ends):
-        """End a step. It breaks the predicate if no last value of the free variables will do."""
-        alike = defaultdict(set)
         for end in ends:
-            alike[end.fired, self._apart_from_free(end.now).values].update(self._ended(end))
-        for (fired, _), outcomes in alike.items():
-            if not outcomes:
-                self.fault("state-predicate", *fired)
-        return set().union(*alike.values())
+            for _, line in end.out_of_range:
+                self.fault("out-of-range", line)
+            if not (end.out_of_range or self.within_predicate(end.now)):
+                self.fault("state-predicate", *end.fired)
+        return {outcome for end in ends for outcome in self._ended(end)}

@@ -66,7 +66,12 @@ def _decide_scenario(cast, answers, most_runs):
     for invariant in {each for each in statements if isinstance(each, Invariant)}:
         line, points = invariant.span.line, facts["invariant"][invariant]
         read = cast.read_by(invariant.formula) | {invariant.lifeline} & set(cast.players)
-        judged = [point for point in points if all(cast.is_live(point.runs, each) for each in read)]
+        judged = [
+            point
+            for point in points
+            if all(cast.is_live(point.runs, each) for each in read)
+            and cast.can_read(point.runs, invariant.formula)
+        ]
         verdict = _verdict(cast, invariant, read, _counting(graph, judged, invariant.lifeline))
         answers.verdicts.add((verdict, line))
         explained = len(judged) < len(points) or any(
