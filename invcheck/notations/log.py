@@ -38,7 +38,7 @@ def read_rows(lines: Iterable[bytes], file: str) -> Iterator[Row]:
             if len(line) > MOST_ROW_BYTES:
                 raise _Malformed(f"the row is longer than {MOST_ROW_BYTES // 2**20} MB", "")
             if text := line.decode().lstrip("\ufeff").strip():
-                yield _row(number, _parsed(text))
+                yield _row(number, _parsed(text), long=len(text) > MOST_DIGITS)
     except UnicodeDecodeError:
         raise InputError(Span(file, number), "the row is not UTF-8 text") from None
     except _Malformed as fault:
@@ -70,7 +70,7 @@ def _parsed(text: str) -> Any:
     return fields
 
 
-def _row(number: int, fields: Any) -> Row:
+def _row(number: int, fields: Any, *, long: bool) -> Row:
     if type(fields) is not dict:
         raise _Malformed("the row is not a JSON object")
     get = fields.get
@@ -85,8 +85,8 @@ def _row(number: int, fields: Any) -> Row:
     if args is not None:
         if type(args) is not list:
             raise _Malformed("`args` must be a list")
-        if Decimal in map(type, args):
-            args = [_exactly(arg) if type(arg) is Decimal else arg for arg in args]
+        if long or Decimal in map(type, args):
+            args = [_exactly(Decimal(a)) if type(a) in (int, Decimal) else a for a in args]
     return Row(number, sender or "", receiver or "", name, half or "whole", args)
 
 

@@ -89,6 +89,15 @@ def test_diagrams_match_by_label_and_loosely(invcheck, diagram):
     assert invcheck("monitor . log", log=order)[0] == 1
 
 
+def test_a_machine_that_is_only_a_guess_fails_no_log(invcheck):
+    life = "@startuml\n[*] --> Shut\nShut --> Ajar : open it\nAjar --> Shut : shut it\n@enduml"
+    use = "@startuml\nu -> door : open it\nu -> door : shut it\n@enduml"
+    twice = log("u>door:openIt u>door:shut_it u>door:shut_it")
+    status, out, _ = invcheck("monitor . log", life_puml=life, use_puml=use, log=twice)
+    assert (status, "warning[message-order]" in out) == (0, True)
+    assert invcheck("monitor . log --bind door=life")[0] == 1
+
+
 def test_a_failure_from_standard_input_as_json(invcheck, monkeypatch):
     stream = io.BytesIO(log("a>b:x a>b:z").encode())
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))

@@ -39,6 +39,7 @@ def test_line_ends_a_bom_blank_lines_and_extra_keys_change_nothing():
         (b'{"from": "a", "name": "m", "args": {"n": 1}}', "`args` must be a list"),
         (b'{"from": "a", "name": "m", "half": []}', '`half` must be "send" or "receive"'),
         (GOOD.replace(b"1e3", b"1e999999999"), "an argument has more than 1,000 digits"),
+        (GOOD.replace(b"1e3", b"9" * 1001), "an argument has more than 1,000 digits"),
         (GOOD.replace(b"1e3", b"9" * 5000), "a number in the row has too many digits"),
         (b"[" * 900_000, "the row is nested too deeply"),
         (b" " * MOST_ROW_BYTES + GOOD, "the row is longer than 1 MB"),
