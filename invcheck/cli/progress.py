@@ -19,7 +19,7 @@ _CELLS = 20
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(title: str = "checking") -> Iterator[Callable[[int, int], None] | None]:
     """Give the function to call with the work done and the total, if there is a terminal."""
     if not sys.stderr.isatty():
         yield None
@@ -35,7 +35,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     def draw() -> None:
         line = ""
         while not finished.wait(_REDRAW if line else DELAY):
-            line = _line(*latest, monotonic() - began)
+            line = _line(title, *latest, monotonic() - began)
             os.write(terminal, f"\r{line}".encode())
         if line:
             os.write(terminal, f"\r{' ' * len(line)}\r".encode())
@@ -49,6 +49,6 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
         painter.join()
 
 
-def _line(done: int, total: int, seconds: float) -> str:
+def _line(title: str, done: int, total: int, seconds: float) -> str:
     filled = "#" * (_CELLS * done // (total or 1))
-    return f"checking [{filled:.<{_CELLS}}] {done}/{total or '?'}, {seconds:.0f} s "
+    return f"{title} [{filled:.<{_CELLS}}] {done}/{total or '?'}, {seconds:.0f} s "
