@@ -42,7 +42,9 @@ def unmatched(scenario: Scenario, machines: Mapping[str, Machine]) -> Iterator[F
             yield _unknown(message, *strangers[-1])
     marked = {each.lifeline for each in statements if isinstance(each, Given)}
     for line in scenario.lifelines:
-        if knows.get(line.name) is False and not (line.unseen and line.name in marked):
+        if knows.get(line.name) is False and not (
+            line.name in marked and (line.unseen or machines[line.name].internal)
+        ):
             machine = machines[line.name]
             message = f"{machine.name} knows none of the messages of {line.name}"
             advice = 'if the names differ, pair them: `alias "message" = event`'

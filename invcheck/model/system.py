@@ -16,7 +16,10 @@ class Object(NamedTuple):
 
 
 class System(NamedTuple):
-    """`instances` gives, for a machine, the most objects alive that `new` made."""
+    """`instances` gives, for a machine, the most objects alive that `new` made.
+
+    Each of the `routes` is a sender, a message with no target, and an object that it may go to.
+    """
 
     name: str
     span: Span
@@ -24,3 +27,4 @@ class System(NamedTuple):
     queue: int = DEFAULT_QUEUE
     instances: tuple[tuple[str, int], ...] = ()
     invariants: tuple[Formula, ...] = ()
+    routes: tuple[tuple[str, str, str], ...] = ()

@@ -38,7 +38,7 @@ def layout(results: Results, page: Page | None = None, *, verbose: bool = False)
         if verbose or found.severity != "note":
             _finding(page, found, lines_of(found.span.file))
             page.add()
-    _rows(page, list(_summary(results, verbose)), margin="")
+    rows(page, list(_summary(results, verbose)), margin="")
     _last_line(page, results)
     return page
 
@@ -58,7 +58,7 @@ def _finding(page: Page, found: Finding, lines: list[str]) -> None:
                 page.add((f"{number:>{len(gutter)}}│ ", "blue"), (text, "dim"))
         label = f"{found.label}, entered on line {entered}" if entered else found.label
         _excerpt(page, lines[span.line - 1], span, label, colour)
-    _rows(page, evidence(found), margin="  ")
+    rows(page, evidence(found), margin="  ")
 
 
 def _entered_at(found: Finding) -> int | None:
@@ -103,15 +103,15 @@ def _window(line: str, span: Span, width: int) -> tuple[str, int, int]:
     return text, columns_of(before), columns_of(marked[: width - len(before)])
 
 
-def _rows(page: Page, rows: list[Row], margin: str) -> None:
-    width = max(11, *(len(caption) for caption, _ in rows)) if rows else 0
-    for caption, text in rows:
+def rows(page: Page, table: list[Row], margin: str) -> None:
+    width = max(11, *(len(caption) for caption, _ in table)) if table else 0
+    for caption, text in table:
         style = next((colour for sign, colour in _VERDICTS.values() if text[:2] == f"{sign} "), "")
         page.wrap((f"{margin}{caption:<{width}}  ", "bold"), text, style)
 
 
 def _summary(results: Results, verbose: bool) -> Iterator[Row]:
-    def rows(caption: str, lines: list[str]) -> list[Row]:
+    def listing(caption: str, lines: list[str]) -> list[Row]:
         lines = list(dict.fromkeys(lines))
         if len(lines) > _MOST_LISTED and not verbose:
             lines[_MOST_LISTED - 1 :] = [
@@ -130,14 +130,14 @@ def _summary(results: Results, verbose: bool) -> Iterator[Row]:
         for name, scenario in model.scenarios.items()
         if (lines := [line for line in scenario.lifelines if line.machine])
     ]
-    yield from rows("bound", bound)
-    yield from rows("invariants", list(map(_verdict, results.invariants)))
-    yield from rows(
+    yield from listing("bound", bound)
+    yield from listing("invariants", list(map(_verdict, results.invariants)))
+    yield from listing(
         "assuming", [text for verdict in results.invariants for text in verdict.assumes]
     )
     silent = [step for each in results.exercised for step in each.silent if step.span]
     needed = [f"{s.lifeline} takes {s.text} before line {s.span.line}" for s in silent if s.span]
-    yield from rows("unseen", needed)
+    yield from listing("unseen", needed)
 
 
 def _messages(results: Results) -> str:

@@ -68,7 +68,12 @@ def step_line(step: Step, *, named: bool = True) -> str:
             text = f"{who}starts in {_states(step.after)}"
         case _:
             unseen = " (unseen)" if step.kind == "silent" and step.text else ""
-            text = f"{who}{_states(step.before)} ─{step.text}{unseen}→ {_states(step.after)}"
+            origin = f" from {step.sender}" if step.sender and named else ""
+            event, comma, fate = step.text.rpartition(", ")
+            if comma and fate in ("lost", "deferred"):
+                return f"{who}{event}{origin} is {fate} in {_states(step.before)}"
+            arrow = f"─{step.text}{origin}{unseen}→"
+            text = f"{who}{_states(step.before)} {arrow} {_states(step.after)}"
     return f"{text}   {assignments(dict(step.values))}" if step.values else text
 
 

@@ -134,7 +134,8 @@ def _target(progress: Progress, action: Send) -> Term:
     slot = layout.slot.get(action.target)
     if slot is not None and layout.sorts[slot].kind == "reference":
         progress.touch(action.target, READ)
-        return progress.values[slot]
+        outside = slot == layout.sender_slot and progress.values[slot] is OPEN
+        return progress.world.unknown_sender if outside else progress.values[slot]
     if action.target == SELF.name:
         return progress.stepper.identity
     return Const(action.target, REFERENCE) if action.target else OPEN

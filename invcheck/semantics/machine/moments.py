@@ -111,6 +111,8 @@ class World:
     steps describe themselves for a report.
     """
 
+    unknown_sender: Term = OPEN
+
     def __init__(self, solver: Solver, facts: tuple[Term, ...] = (), *, tracing: bool = False):
         self.tracing = tracing
         self.solver = solver

@@ -64,7 +64,8 @@ def _remember(progress: Progress, state: str) -> None:
         last = {chart.place[left]: left for left in progress.exited} | progress.current
         regions = chart.regions[state] if chart.on_border(history) else [chart.place[history]]
         inside = [last[region] for region in regions if region in last]
-        inside = [each for each in inside if chart.vertex[each].kind != "final"]
+        if not chart.machine.dialect.done_events:
+            inside = [each for each in inside if chart.vertex[each].kind != "final"]
         for each in inside if chart.vertex[history].kind == "deep history" else ():
             inside += [last[region] for region in chart.regions[each] if region in last]
         remembered = dict(progress.history) | {history: chart.leaves(tuple(inside))}

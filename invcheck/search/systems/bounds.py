@@ -1,0 +1,44 @@
+"""That no queue overflows, by counting.
+
+However the moves are ordered, each object is in one state and no message is taken more often than
+it is sent. If no counts of the moves that allow this overfill a queue, no run does.
+"""
+
+from collections import defaultdict
+
+from invcheck.search.systems.graph import Graph
+from logic.fold import all_of, any_of, linear_term
+from logic.solver import Solver
+from logic.sorts import REAL, Number
+from logic.terms import ZERO, App, Const, Term, Var
+
+_MOST_MOVES = 3_000
+
+
+def never_overflows(graph: Graph, solver: Solver) -> bool:
+    """`graph` must be finished, so that it has seen every move that can come before an overflow."""
+    if len(graph.moves) > _MOST_MOVES:
+        return False
+    stepping = graph.stepping
+    held: dict[object, dict[Term, Number]] = defaultdict(lambda: defaultdict(int))
+    queued: dict[int, dict[Term, Number]] = defaultdict(lambda: defaultdict(int))
+    counts = [Var(f"count{at}", REAL) for at in range(len(graph.moves))]
+    for count, (seat, move) in zip(counts, graph.moves, strict=True):
+        held[seat, move.before][count] -= 1
+        held[seat, move.after][count] += 1
+        changes = [
+            (e.seat, stepping.stations[e.seat].heard(e.event), 1)
+            for e in move.effects
+            if e.kind == "send"
+        ]
+        for owner, event, change in (*changes, *([(seat, move.takes, -1)] if move.takes else [])):
+            held[owner, event][count] += change
+            queued[owner][count] += change
+    first = {(seat, station.state) for seat, station in enumerate(graph.stations(0))}
+    facts = [App(">=", (count, ZERO)) for count in counts]
+    facts += [
+        App(">=", (linear_term(terms, int(key in first)), ZERO)) for key, terms in held.items()
+    ]
+    too_many = Const(stepping.capacity + 1)
+    overflow = any_of(App(">=", (linear_term(terms, 0), too_many)) for terms in queued.values())
+    return solver.decide(all_of([*facts, overflow])) is False

@@ -1,0 +1,186 @@
+"""The states of a system, breadth first. A state is one integer: a station's number for each seat."""
+
+from array import array
+from collections.abc import Callable, Iterator
+from typing import Generic, TypeVar
+
+from invcheck.search.systems.locals import Effect, LocalMove
+from invcheck.search.systems.stations import BITS, MASK, Station
+from invcheck.search.systems.stepping import Happening, Incident, Stepping
+from invcheck.semantics.machine.moments import TooComplex
+
+_BATCH = 20_000
+_ENDS = -1
+"""In place of the bits of those that step: the run ends here, so nobody can be called stuck."""
+
+_Row = TypeVar("_Row")
+
+
+class _Table(dict[int, _Row], Generic[_Row]):
+    """Filled in on first use."""
+
+    def __init__(self, fill: Callable[[int], _Row]):
+        self._fill = fill
+
+    def __missing__(self, key: int) -> _Row:
+        self[key] = row = self._fill(key)
+        return row
+
+
+_Delivery = tuple[int, int]
+"""What a send adds to the state, and the bits of those that step for it."""
+
+_Option = tuple[int, int, tuple[tuple[int, _Table[_Delivery]], ...], int]
+"""What a move adds to the state, the bits of those that step, its sends, and its number."""
+
+
+class Graph:
+    """The edges of state `s` are `targets[starts[s]:starts[s + 1]]`, each with a move in `labels`.
+
+    `steppers[s]` has a bit for each object that can step there. `incidents` gives the first state
+    from which each one happens. `cut` says why the search is not whole, if it is not.
+    """
+
+    def __init__(self, stepping: Stepping):
+        self.stepping = stepping
+        self.states: list[int] = []
+        self.parents = array("i")
+        self.starts = array("q", [0])
+        self.targets = array("i")
+        self.labels = array("i")
+        self.steppers: list[int] = []
+        self.moves: list[tuple[int, LocalMove]] = []
+        self.incidents: dict[Incident, int] = {}
+        self.seen_moves: dict[tuple[int, LocalMove], int] = {}
+        self.cut = ""
+        self._numbers: dict[int, int] = {}
+        self._deliveries: dict[Effect, _Table[_Delivery]] = {}
+        seats = range(len(stepping.stations))
+        self._tables = [
+            (BITS * seat, _Table(lambda n, seat=seat: self._options(seat, n))) for seat in seats
+        ]  # type: ignore[misc]
+        try:
+            self._add(self._packed(dict(enumerate(stepping.first()))), -1)
+        except TooComplex:
+            self.cut = _TOO_MUCH_DATA
+
+    @property
+    def finished(self) -> bool:
+        return len(self.steppers) == len(self.states) and not self.cut
+
+    def search(self, most: int, progress: Callable[[int, int], None] | None = None) -> None:
+        """Go on until all states are expanded, or there are more than `most`."""
+        expand = self._expand_slowly if self.stepping.wiring.dynamic else self._expand
+        while len(self.steppers) < len(self.states) <= most and not self.cut:
+            done = len(self.steppers)
+            try:
+                expand(done, min(len(self.states), done + _BATCH, done + most // 20 + 1))
+            except TooComplex:
+                self.cut = _TOO_MUCH_DATA
+            if progress:
+                progress(min(len(self.states), most), most)
+
+    def stations(self, index: int) -> list[Station]:
+        state = self.states[index]
+        return [own.all[state >> BITS * at & MASK] for at, own in enumerate(self.stepping.stations)]
+
+    def successors(self, index: int) -> "array[int]":
+        return self.targets[self.starts[index] : self.starts[index + 1]]
+
+    def happenings(self, index: int) -> Iterator[tuple[Happening, int | None]]:
+        """All that can happen in a state, each with the state that follows."""
+        stations = self.stations(index)
+        for seat in range(len(stations)):
+            for each in self.stepping.happenings(seat, stations):
+                after = each.stations and self._packed(dict(enumerate(stations)) | each.stations)
+                yield each, after if each.stations is not None else None  # type: ignore[misc]
+
+    def _expand(self, first: int, last: int) -> None:
+        """The hot loop."""
+        states, numbers, parents, tables = self.states, self._numbers, self.parents, self._tables
+        add_target, add_label = self.targets.append, self.labels.append
+        for index in range(first, last):
+            state, steppers = states[index], 0
+            for shift, table in tables:
+                for change, bits, sends, label in table[state >> shift & MASK]:
+                    after = state + change
+                    for place, deliveries in sends:
+                        change, more = deliveries[after >> place & MASK]
+                        after += change
+                        bits |= more
+                        if more < 0:
+                            break
+                    steppers |= bits
+                    if bits >= 0:
+                        if (number := numbers.get(after)) is None:
+                            number = numbers[after] = len(states)
+                            states.append(after)
+                            parents.append(index)
+                        add_target(number)
+                        add_label(label)
+            self.steppers.append(steppers)
+            self.starts.append(len(self.targets))
+
+    def _expand_slowly(self, first: int, last: int) -> None:
+        """With `new` and `delete`, a move depends on more than its own station."""
+        for index in range(first, last):
+            steppers = 0
+            for happening, after in list(self.happenings(index)):
+                steppers |= self._noted(happening)
+                if after is not None:
+                    self.targets.append(self._add(after, index))
+                    self.labels.append(self.seen_moves[happening.moved[0]])
+            self.steppers.append(steppers)
+            self.starts.append(len(self.targets))
+
+    def _add(self, state: int, parent: int) -> int:
+        if state not in self._numbers:
+            self._numbers[state] = len(self.states)
+            self.states.append(state)
+            self.parents.append(parent)
+        return self._numbers[state]
+
+    def _packed(self, stations: dict[int, Station]) -> int:
+        own = self.stepping.stations
+        return sum(own[seat].number(station) << BITS * seat for seat, station in stations.items())
+
+    def _noted(self, happening: Happening) -> int:
+        """Each table is filled while the first state that needs it is expanded."""
+        for incident in happening.incidents:
+            self.incidents.setdefault(incident, len(self.steppers))
+        for moved in happening.moved:
+            if self.seen_moves.setdefault(moved, len(self.moves)) == len(self.moves):
+                self.moves.append(moved)
+        return _ENDS if happening.stations is None else happening.steppers
+
+    def _change(self, seat: int, number: int, happening: Happening) -> int:
+        return (
+            self._packed(happening.stations) - (number << BITS * seat) if happening.stations else 0
+        )
+
+    def _options(self, seat: int, number: int) -> list[_Option]:
+        own = self.stepping.stations[seat]
+        station = own.all[number]
+        options = []
+        for move in own.locals.moves(station.state, next(iter(station.queue), None)).moves:
+            happening = self.stepping.own_part(seat, station, move)
+            bits = self._noted(happening)
+            sends = tuple(
+                (BITS * e.seat, self._delivering(e)) for e in move.effects if e.kind == "send"
+            )
+            options.append(
+                (self._change(seat, number, happening), bits, sends, self.seen_moves[seat, move])
+            )
+        return options
+
+    def _delivering(self, effect: Effect) -> _Table[_Delivery]:
+        def fill(number: int) -> _Delivery:
+            happening = self.stepping.delivered(
+                effect, self.stepping.stations[effect.seat].all[number]
+            )
+            return self._change(effect.seat, number, happening), self._noted(happening)
+
+        return self._deliveries.setdefault(effect, _Table(fill))
+
+
+_TOO_MUCH_DATA = "an object's own data, or its deferred events, kept growing"

@@ -1,0 +1,72 @@
+"""An object together with its queue, numbered, so that a step is a table look-up.
+
+The partial-order reduction lives here. A message that an object takes without sending anything,
+when that is all it can do, commutes with every step of every other object. So it is taken at once,
+and the states between are never stored. This can hide only a full queue, which `bounds` rules out.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from invcheck.search.systems.locals import ABSENT, STARTING, LocalMove, Locals
+from invcheck.semantics.machine.moments import OPEN, Occurrence, TooComplex
+from invcheck.semantics.wiring import GONE
+from logic.sorts import REFERENCE, Sort
+from logic.terms import Const, Term
+
+BITS = 20
+MASK = 2**BITS - 1
+
+
+class Station(NamedTuple):
+    state: int
+    queue: tuple[Occurrence, ...] = ()
+
+
+class Stations:
+    """`view` gives what the system's invariants can see of a state. No view means no reduction."""
+
+    def __init__(self, locals_: Locals, view: Callable[[int], Hashable] | None):
+        self.locals = locals_
+        self.all = [Station(ABSENT), Station(STARTING)]
+        self._numbers = {station: number for number, station in enumerate(self.all)}
+        self._view = view
+        self._remembers_sender = locals_.stepper.layout.sender_slot is not None
+
+    def number(self, station: Station) -> int:
+        if station not in self._numbers:
+            if len(self.all) > MASK:
+                raise TooComplex
+            self._numbers[station] = len(self.all)
+            self.all.append(station)
+        return self._numbers[station]
+
+    def heard(self, event: Occurrence) -> Occurrence:
+        """The message as this object's queue holds it."""
+        return event if self._remembers_sender else event._replace(sender=OPEN)
+
+    def after(self, station: Station, move: LocalMove) -> Station:
+        return Station(move.after, station.queue[1:] if move.takes else station.queue)
+
+    def hastened(self, station: Station) -> tuple[Station, list[LocalMove]]:
+        """The station after the moves that nobody else can notice, and those moves."""
+        taken: list[LocalMove] = []
+        while self._view and station.queue:
+            moves, _ = self.locals.moves(station.state, station.queue[0])
+            if len(moves) != 1 or not moves[0].takes or moves[0].effects or moves[0].fault:
+                break
+            if self._view(moves[0].after) != self._view(station.state):
+                break
+            taken += moves
+            station = self.after(station, moves[0])
+        return station, taken
+
+    def forgetting(self, station: Station, name: str) -> Station:
+        """The station once the object of that name is deleted, and its seat may be filled again."""
+        old, new = Const(name, REFERENCE), Const(GONE, REFERENCE)
+
+        def rewrite(term: Term, _: Sort | None) -> Term:
+            return new if term is old else term
+
+        queue = tuple(event.rewritten(rewrite) for event in station.queue)
+        return Station(self.locals.without(station.state, rewrite), queue)
