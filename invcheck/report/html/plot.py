@@ -23,7 +23,7 @@ MOST_WORK = 400_000
 
 _WORK_OF_A_CELL = 12
 _WORK_OF_A_VIEW = 1_500
-_LEFT, _TOP, _WIDTH, _HEIGHT, _LANE = 62, 10, 380, 200, 24
+_LEFT, _TOP, _WIDTH, _HEIGHT, _LANE = 62, 22, 380, 200, 24
 _LAYERS = {"s": "S holds", "i": "I holds", "fails": "S holds, I fails"}
 
 
@@ -208,8 +208,7 @@ def _scales(seen: View, point: Point, height: int) -> Iterator[Markup]:
             y = _y(seen, (value, value))
             yield tag("path.tick", d=path("M", _LEFT - 4, y, "H", _LEFT + _WIDTH))
             yield tag("text.end", _short(value), x=_LEFT - 7, y=y + 4)
-        turned = f"translate(12 {_TOP + _HEIGHT // 2}) rotate(-90)"
-        yield tag("text.middle.name", up.variable.name, transform=turned)
+        yield tag("text.name", up.variable.name, x=_LEFT - 14, y=_TOP - 8)
     if point:
         y = _y(seen, point) if len(point) == 2 else bottom - _LANE / 2
         yield _diamond(_x(seen, point), y)
