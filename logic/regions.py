@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from logic.fold import all_of, any_of, equal, negate, substitute
+from logic.pcnf import negation_normal_form
 from logic.points import Cell, cells, cuts_of
 from logic.solver import Solver
 from logic.sorts import Sort
@@ -15,7 +16,7 @@ _MOST_SPLITS = 4
 
 def plain_region(formula: Term, solver: Solver) -> Term | None:
     """A short formula that Z3 confirms to mean the same, if one is found."""
-    folded = substitute(formula, {})
+    folded = negation_normal_form(substitute(formula, {}))
     if folded.size > _MOST_SIZE:
         return None
     plain = _by_cells(folded, _MOST_SPLITS)
