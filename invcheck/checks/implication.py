@@ -71,7 +71,7 @@ class Obligation:
 
     def with_region(self, zone: Zone) -> Zone:
         """The zone with the values for which its failing clause fails, as plain ranges."""
-        if zone.failing is None or defined(self.goal) is not TRUE:
+        if zone.failing is None or self.predicate is TRUE or defined(self.goal) is not TRUE:
             return zone
         region = plain_region(
             all_of((self.predicate, negate(zone.clauses[zone.failing - 1]))), self.solver

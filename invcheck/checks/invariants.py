@@ -140,10 +140,10 @@ class InvariantRules:
         sets = self.matcher.sets
         arriving = (edge.way.target for _, edge in sets.all_edges() if edge.way.node in nodes)
         refusers = {self.cast.lifelines[who].name for _, who in sets.refusals if not sets.exact}
-        for span, attempt in sets.unsendable.items():
+        for attempt in sets.unsendable.values():
             node = attempt.way.node
             if (
-                span not in sets.sent
+                attempt.way.operand not in sets.taken
                 and node
                 and attempt.refuser is not None
                 and node.order < nodes[-1].order

@@ -8,7 +8,8 @@ from invcheck.checks.faults import fault_finding
 from invcheck.checks.guards import is_vague
 from invcheck.checks.phrases import listed, quoted, undecided
 from invcheck.model.findings import Finding, finding
-from invcheck.model.scenario import Given, Lifecycle, Message, Statement
+from invcheck.model.machine import Transition
+from invcheck.model.scenario import Given, Message, Statement
 from invcheck.model.source import Formula, Span
 from invcheck.search.matching import mending
 from invcheck.search.matching.matcher import Matcher
@@ -58,34 +59,32 @@ class OrderRules:
 
     def _refusal(self, span: Span, who: int, attempt: Attempt) -> Finding:
         name, statement = self.cast.lifelines[who].name, self._statements[span]
-        states, accepts, owes = mending.situation(self.matcher, attempt, who)
-        where = listed(" and ".join(each) or "ended" for each in states) if states else ""
-        details = [("must first send", listed(owes))] if owes else []
-        details += [("could take", quoted(accepts))] if accepts else []
+        sending = (
+            isinstance(statement, Message) and attempt.stage.output and statement.sender == name
+        )
+        event = statement.received_as if isinstance(statement, Message) and not sending else ""
+        now = mending.situation(self.matcher, attempt, who, event)
+        where = listed(" and ".join(each) or "ended" for each in now.states) if now.states else ""
+        details = [("owes first", listed(now.owes))] if now.owes else []
+        details += [("does not fire", _arrow_text(arrow)) for arrow in now.fails[:4]]
+        details += [("could take", quoted(now.accepts))] if now.accepts else []
         first = attempt.stage.phases[0]
         advice = ""
-        if isinstance(statement, Lifecycle):
+        if not isinstance(statement, Message):
             message = f"no timer of {name} can run out here"
-        elif not isinstance(statement, Message):
-            message = f"{name} cannot go on here"
         elif isinstance(first, Act) and first.kind == "refuse":
             message, advice = self._unknown(statement, who)
-        elif not states:
+        elif not where:
             message = f"`{statement.name}` comes before {name} is created, or after it is destroyed"
         else:
-            verb = "send" if attempt.stage.output and statement.sender == name else "take"
-            message = (
-                f"{name} cannot {verb} `{statement.text or statement.name}` while it is {where}"
-            )
-            advice = (
-                self._mend(attempt, who)
-                if attempt.way.node and attempt.way.node.statement is statement
-                else ""
-            )
+            text = " ".join((statement.text or statement.name).split())
+            message = f"{name} cannot {'send' if sending else 'take'} `{text}` while it is {where}"
+            if attempt.way.node and attempt.way.node.statement is statement:
+                advice = self._mend(attempt, who)
         return finding(
             "message-order",
             span,
-            " ".join(message.split()),
+            message,
             label=f"in zone {where}" if where else "",
             details=tuple(details),
             help=advice,
@@ -120,7 +119,7 @@ class OrderRules:
     def _never_sent(self) -> Iterator[Blamed]:
         for span, attempt in self.sets.unsendable.items():
             who, operand = attempt.refuser, attempt.way.operand
-            if span in self.sets.sent or who is None or (span, who) in self.sets.refusals:
+            if operand in self.sets.taken or who is None or (span, who) in self.sets.refusals:
                 continue
             taken = False if self.sets.exact else self.matcher.zones.reached(Takes(operand or span))
             name = self.cast.lifelines[who].name
@@ -211,3 +210,9 @@ class OrderRules:
                 if sets.exact or self.matcher.zones.reached(Takes(span)) is False:
                     message = f"`{guard.text}` never holds here, so the operand is not checked"
                     yield finding("dead-operand", guard.span, message)
+
+
+def _arrow_text(arrow: Transition) -> str:
+    guard = arrow.guard
+    why = "arguments or predicates" if guard is None else f"[{getattr(guard, 'text', 'else')}]"
+    return f"the transition on line {arrow.span.line}, for its {'guard ' if guard else ''}{why}"

@@ -78,7 +78,7 @@ def _excerpt(page: Page, line: str, span: Span, label: str, colour: str) -> None
     page.add((f"{number}│ ", "blue"), (text, ""))
     gutter = (" " * len(number) + "│ ", "blue")
     marks = " " * start + "^" * max(length, 1)
-    if len(gutter[0]) + len(marks) + 1 + len(label) <= page.width:
+    if not label or len(gutter[0]) + len(marks) + 1 + len(label) <= page.width:
         page.add(gutter, (f"{marks} {label}", colour))
     else:
         page.add(gutter, (marks, colour))

@@ -1,6 +1,7 @@
 """A finding's evidence in words, the same for every format."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from invcheck.model.findings import Finding, Step, Values, Zone
 from logic.printing import show, show_value
@@ -9,13 +10,16 @@ Row = tuple[str, str]
 """A caption and its text. An empty caption continues the row above."""
 
 _LONGEST_RUN = 24
+_MOST_VALUES = 12
 
 
 def evidence(found: Finding) -> list[Row]:
-    rows = zone_rows(found.zone) if found.zone else []
+    rows = zone_rows(found.zone) if found.zone and found.zone.goal.variables else []
     rows += found.details
     if found.counter_model:
-        rows.append(("for example", assignments(found.counter_model)))
+        shown = dict(islice(found.counter_model.items(), _MOST_VALUES))
+        more = ", …" * (len(shown) < len(found.counter_model))
+        rows.append(("for example", assignments(shown) + more))
     rows += captioned("run", run_lines(found.trace))
     return [*rows, ("help", found.help)] if found.help else rows
 

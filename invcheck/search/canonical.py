@@ -6,12 +6,14 @@ Facts that no longer bear on any value are dropped. A pinned symbol keeps its na
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from math import prod
 
 from invcheck.search.space import Point, State
 from invcheck.semantics.machine.moments import OPEN, Rewrite, TooComplex, World
 from logic.fold import all_of, any_of, equal, substitute, within
 from logic.printing import show
+from logic.projection import without
 from logic.sorts import Sort
 from logic.terms import (
     FALSE,
@@ -29,6 +31,8 @@ from logic.typecheck import fits
 SMALL = 64
 _MOST_SIZE = 60_000
 _MOST_SPLIT = 20_000
+
+_text = lru_cache(maxsize=16_384)(show)
 
 Rewriter = Callable[[State, Rewrite], State]
 Slot = tuple[Term, Sort | None]
@@ -61,12 +65,14 @@ def with_terms(state: State, terms: Iterable[Term], rewriter: Rewriter) -> State
 def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: World) -> list[Point]:
     """Points that together stand for the same concrete states. The facts must be possible."""
     slots = slots_of(state, rewriter)
+    if not facts and all(type(term) is Const for term, _ in slots):
+        return [Point(state)]
     sorts = [sort for _, sort in slots]
     pending = [([term for term, _ in slots], list(facts))]
     points = []
     while pending:
         terms, known = _simplified(*pending.pop())
-        parts = _relevant(terms, known)
+        parts = _relevant(terms, _projected(terms, known))
         known = [fact for part in parts for fact in part]
         if sum(term.size for term in (*terms, *known)) > _MOST_SIZE or len(points) > _MOST_SPLIT:
             raise TooComplex
@@ -76,7 +82,7 @@ def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: Wo
             )
             pending += reversed([case for case in cases if _possible(case[1], world)])
             continue
-        terms, known = _named(terms, sorts, [_listed(part) for part in parts])
+        terms, known = _named(terms, sorts, [_listed(all_of(part)) for part in parts])
         points.append(Point(with_terms(state, terms, rewriter), tuple(known)))
     return points
 
@@ -124,6 +130,17 @@ def _solution(fact: Term, terms: list[Term]) -> tuple[Var, Term] | None:
     return None
 
 
+def _projected(terms: list[Term], facts: list[Term]) -> list[Term]:
+    """Do away with the numbers that no variable holds any more, but that bear on one that does."""
+    live = {var for term in terms for var in term.variables}
+    linking = [fact for fact in facts if len(fact.variables) > 1 and not fact.variables <= live]
+    for var in variables_in(*linking):
+        if var.sort.numeric and var not in live and not is_pinned(var):
+            shorter = without(var, facts)
+            facts = facts if shorter is None else list(dict.fromkeys(shorter))
+    return facts
+
+
 def _relevant(terms: list[Term], facts: list[Term]) -> list[list[Term]]:
     live = {var for term in terms for var in term.variables}
     return [
@@ -145,37 +162,46 @@ def _to_split(terms: list[Term], sorts: list[Sort | None], parts: list[list[Term
     for part in parts:
         symbols = variables_in(*part)
         small = [var for var in symbols if var.sort.values(SMALL)]
+        if unseated := [var for var in small if var not in seated and not is_pinned(var)]:
+            return unseated[0]
         if len(symbols) > 1 and len(small) == len(symbols):
-            unseated = [var for var in small if var not in seated and not is_pinned(var)]
-            if unseated or prod(len(var.sort.values(SMALL) or ()) for var in small) <= SMALL:
-                return (unseated or small)[0]
-        elif len(symbols) == 1 and small and small[0] in seated and len(_allowed(part)) == 1:
+            if prod(len(var.sort.values(SMALL) or ()) for var in small) <= SMALL:
+                return small[0]
+        elif (
+            len(symbols) == 1 and small and small[0] in seated and len(_allowed(all_of(part))) == 1
+        ):
             return small[0]
     return None
 
 
-def _allowed(part: list[Term]) -> list[Const]:
-    formula = all_of(part)
+@lru_cache(maxsize=16_384)
+def _allowed(formula: Term) -> tuple[Const, ...]:
+    """The values of its one small symbol that the formula may hold for."""
     (var,) = formula.variables
     values = (Const(value, var.sort) for value in var.sort.values(SMALL) or ())
-    return [value for value in values if substitute(formula, {var: value}) is not FALSE]
+    return tuple(value for value in values if substitute(formula, {var: value}) is not FALSE)
 
 
-def _listed(part: list[Term]) -> list[Term]:
-    """Facts about one small symbol, as the list of its values."""
-    variables = all_of(part).variables
-    var = next(iter(variables))
+@lru_cache(maxsize=16_384)
+def _listed(formula: Term) -> tuple[Term, ...]:
+    """The conjuncts or, if they are about one small symbol, the list of its values."""
+    var, *others = formula.variables
     every = var.sort.values(SMALL)
-    if len(variables) > 1 or not every:
-        return part
-    allowed = _allowed(part)
-    if any(substitute(all_of(part), {var: value}) is not TRUE for value in allowed):
-        return part
-    return [] if len(allowed) == len(every) else [any_of(equal(var, v) for v in allowed)]
+    if others or not every:
+        return conjuncts(formula)
+    allowed = _allowed(formula)
+    if any(substitute(formula, {var: value}) is not TRUE for value in allowed):
+        return conjuncts(formula)
+    return () if len(allowed) == len(every) else (any_of(equal(var, v) for v in allowed),)
+
+
+@lru_cache(maxsize=16_384)
+def _renamed(term: Term, *names: Term) -> Term:
+    return substitute(term, dict(zip(term.variables, names, strict=True)), folding=False)
 
 
 def _named(
-    terms: list[Term], sorts: list[Sort | None], parts: list[list[Term]]
+    terms: list[Term], sorts: list[Sort | None], parts: list[tuple[Term, ...]]
 ) -> tuple[list[Term], list[Term]]:
     facts = [fact for part in parts for fact in part]
     uses = Counter(var for term in (*terms, *facts) for var in term.variables)
@@ -184,10 +210,14 @@ def _named(
         for t, sort in zip(terms, sorts, strict=True)
     ]
     symbols = [var for var in variables_in(*terms, *facts) if not is_pinned(var)]
-    names: dict[Var, Term] = {var: Var(f"#{at}", var.sort) for at, var in enumerate(symbols)}
-    terms = [substitute(term, names, folding=False) for term in terms]
-    facts = [substitute(fact, names, folding=False) for fact in facts]
-    return terms, sorted(facts, key=show) if len(facts) > 1 else facts
+    names: dict[Term, Term] = {var: Var(f"#{at}", var.sort) for at, var in enumerate(symbols)}
+
+    def renamed(term: Term) -> Term:
+        return _renamed(term, *[names.get(var, var) for var in term.variables])
+
+    terms = [t if type(t) is Const else renamed(t) for t in terms]
+    facts = list(map(renamed, facts))
+    return terms, sorted(facts, key=_text) if len(facts) > 1 else facts
 
 
 def is_concrete(point: Point, rewriter: Rewriter) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from invcheck.search.frontier import Frontier
-from invcheck.search.replay import Jump, Witness, replayed
+from invcheck.search.replay import Jump, Memory, Witness, replayed
 from invcheck.search.space import Goal, Point, Space
 from logic.limits import DEFAULT_EFFORT
 from logic.solver import Solver
@@ -53,6 +53,7 @@ class Reach:
         self._allowance = allowance
         self._paths: dict[Goal, list[Point | Jump]] = {}
         self._witnesses: dict[Goal, Witness | None] = {}
+        self._replayed: Memory = {}
         self._possible: set[Goal] | None = None
         """The goals that no over-approximation rules out."""
         self.frontier.advance(scaled(SHORT_SEARCH, solver) + allowance, wanted)
@@ -88,7 +89,7 @@ class Reach:
         """A run with values, if one is found and can be replayed."""
         if goal not in self._witnesses:
             paths = map(self.frontier.path_to, self.frontier.hits.get(goal, [])[:_MOST_REPLAYED])
-            runs = (replayed(self.space, path, self.solver) for path in paths)
+            runs = (replayed(self.space, path, self.solver, self._replayed) for path in paths)
             self._witnesses[goal] = next((run for run in runs if run), None)
         return self._witnesses[goal]
 

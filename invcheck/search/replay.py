@@ -33,9 +33,16 @@ class _Gone(Exception):
     """The path cannot be replayed."""
 
 
-def replayed(space: Space, path: Sequence[Point | Jump], solver: Solver) -> Witness | None:
+Memory = dict[tuple[Point | None, State], tuple[State, list[Step]]]
+"""Steps of one space that have been replayed already."""
+
+
+def replayed(
+    space: Space, path: Sequence[Point | Jump], solver: Solver, memory: Memory | None = None
+) -> Witness | None:
     """Work backwards: values for each state are chosen to lead to those chosen for the next."""
     replay = _Replay(space, solver)
+    memory = {} if memory is None else memory
     points = [each.point if isinstance(each, Jump) else each for each in path]
     try:
         target = replay.instance(points[-1])
@@ -49,7 +56,10 @@ def replayed(space: Space, path: Sequence[Point | Jump], solver: Solver) -> Witn
                 moves.append(each)
                 target = replay.instance(points[at - 1])
             else:
-                target, steps = replay.step_back(points[at - 1] if at else None, target)
+                key = points[at - 1] if at else None, target
+                if key not in memory:
+                    memory[key] = replay.step_back(*key)
+                target, steps = memory[key]
                 moves.append(steps)
             states.append(target)
     except _Gone:

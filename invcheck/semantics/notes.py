@@ -40,13 +40,18 @@ def note_of(stepper: Stepper, before: Moment | None, outcome: Outcome, **fields:
         for name, old, new in zip(layout.names, olds, after.values, strict=True)
         if new is not old and new is not OPEN and name in layout.declared - layout.free
     )
+    reached = state_names(stepper, after.config)
+    if outcome.kind == "broken" and not reached and outcome.arrows:
+        targets = stepper.chart.arrow(outcome.arrows[-1]).targets
+        reached = tuple(map(stepper.chart.title, targets))
     step = Step(
         "start" if before is None else "silent",
         str(stepper.identity.value),
-        outcome.cause + ("" if outcome.kind in ("fired", "idle") else f", {outcome.kind}"),
+        outcome.cause
+        + ("" if outcome.kind in ("fired", "idle", "broken") else f", {outcome.kind}"),
         before=state_names(stepper, before.config) if before else (),
-        after=state_names(stepper, after.config),
+        after=reached,
         span=stepper.chart.arrow(outcome.arrows[0]).span if outcome.arrows else None,
     )
-    args = outcome.event.args if outcome.event and outcome.kind == "fired" else ()
+    args = outcome.event.args if outcome.event and outcome.kind != "lost" else ()
     return Note(step._replace(**fields), args, changed)  # type: ignore[arg-type]

@@ -16,6 +16,8 @@ from logic.graphs import reachable
 from logic.solver import Solver
 from logic.terms import Const, Term, Var, variables_in
 
+_WORK_A_RUN = 12
+
 
 class Passage(NamedTuple):
     """The runs that passed. It is `partial` if there may be more.
@@ -81,7 +83,8 @@ class Closer:
         passed: dict[Point, str] = {}
         partial, optional = before.partial, before.optional
         into: dict[Point | None, list[tuple[Point, Advance]]] = defaultdict(list)
-        while pending and len(seen) <= self.most + len(before.points):
+        limit = self.spent + _WORK_A_RUN * (self.most + len(before.points))
+        while pending and len(seen) <= self.most + len(before.points) and self.spent < limit:
             point = pending.popleft()
             steps = self._step(phase, point)
             partial |= steps is None

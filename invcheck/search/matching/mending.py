@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from invcheck.model.findings import Step
+from invcheck.model.machine import TOP, Transition
 from invcheck.search.frontier import Frontier
 from invcheck.search.matching.edges import Line
 from invcheck.search.matching.matcher import Matcher
 from invcheck.search.matching.sets import Attempt
 from invcheck.search.matching.walks import ARRIVED, Walks
 from invcheck.search.replay import replayed
-from invcheck.semantics.machine.moments import OPEN, World
-from invcheck.semantics.notes import Note, state_names
+from invcheck.semantics.machine.moments import OPEN, Output, World
+from invcheck.semantics.notes import state_names
 from invcheck.semantics.scenario.acting import Actor
 from invcheck.semantics.scenario.phases import Act, Arrive, Rules, Say, Show
 from invcheck.semantics.scenario.stages import Stage
@@ -19,15 +20,18 @@ from invcheck.semantics.scenario.turns import Way
 from logic.terms import Const
 
 _BUDGET = 2_000
+_MOST_DESCRIBED = 200
 _MARK = Step("choice", text="mark")
 
 
 class Situation(NamedTuple):
-    """Where the lifeline's runs are, which events they have transitions for, and what they owe."""
+    """Where the lifeline's runs are, which other events they have transitions for, what they owe,
+    and the transitions for the refused event that do not fire."""
 
     states: list[tuple[str, ...]]
     accepts: list[str]
     owes: list[str]
+    fails: list[Transition]
 
 
 def longest_match(matcher: Matcher, attempt: Attempt) -> tuple[Step, ...]:
@@ -38,29 +42,36 @@ def longest_match(matcher: Matcher, attempt: Attempt) -> tuple[Step, ...]:
     return _run_along(matcher, ways, _BUDGET + 3 * matcher.closer.spent) or ()
 
 
-def situation(matcher: Matcher, attempt: Attempt, who: int) -> Situation:
+def situation(matcher: Matcher, attempt: Attempt, who: int, event: str = "") -> Situation:
     cast, stepper = matcher.cast, matcher.cast.steppers[who]
     node = attempt.way.node
     rules = matcher.turns.stager.rules(who, node.context) if node else Rules()
     waited = attempt.blamed != (node and node.statement and node.statement.span)
-    states, accepts, owes = {}, {}, {}
-    for run, facts in attempt.passage.stuck if waited else attempt.source.points:
+    points = attempt.passage.stuck if waited else attempt.source.points
+    found = Situation([], [], [], [])
+    for run, facts in points[:_MOST_DESCRIBED]:
         actor = Actor(cast, run, who, rules, World(matcher.solver, facts))
         if actor.part is None:
             continue
         config = actor.part.moment.config
-        states[state_names(stepper, config)] = None
-        if not actor.is_busy():
-            accepts |= dict.fromkeys(stepper.expected(config))
-        for output, _ in actor.next_outputs() if actor.is_busy() else ():
-            assert output
-            args = tuple(arg if isinstance(arg, Const) else OPEN for arg in output.args)
-            text = Note(Step("message", text=output.name), args).filled(lambda t: t.value).text  # type: ignore[union-attr]
-            addressed = isinstance(output.target, Const) and output.target is not OPEN
-            owes[f"`{text}`" + (f" to {output.target}" if addressed else "")] = None
-    return Situation(
-        list(states), [name for name in accepts if name not in stepper.machine.internal], list(owes)
-    )
+        found.states.append(state_names(stepper, config))
+        if actor.is_busy():
+            found.owes.extend(_described(output) for output, _ in actor.next_outputs() if output)
+            continue
+        unseen = (event, *stepper.machine.internal)
+        found.accepts.extend(name for name in stepper.expected(config) if name not in unseen)
+        routes = (
+            r for s in (*config.active, TOP) for r in stepper.routes.of(s).events.get(event, ())
+        )
+        found.fails.extend(stepper.chart.arrow(route.segments[0].arrows[0]) for route in routes)
+    return Situation(*(list(dict.fromkeys(each)) for each in found))  # type: ignore[arg-type]
+
+
+def _described(output: Output) -> str:
+    known = [arg if isinstance(arg, Const) and arg is not OPEN else None for arg in output.args]
+    args = f"({', '.join(str(arg or '…') for arg in known)})" if any(known) else ""
+    addressed = isinstance(output.target, Const) and output.target is not OPEN
+    return f"`{output.name}{args}`" + (f" to {output.target}" if addressed else "")
 
 
 def undrawn_triggers(matcher: Matcher, attempt: Attempt, who: int) -> list[str]:
@@ -93,7 +104,7 @@ def start_state(matcher: Matcher, attempt: Attempt, who: int) -> tuple[str, ...]
     own = [
         step.after for step in trace[: trace.index(_MARK)] if step.lifeline == name and step.after
     ]
-    return own[-1] if len(own) > 1 else ()
+    return own[-1] if len(own) > 1 and own[-1] != own[0] else ()
 
 
 def _phases(attempt: Attempt) -> list[object]:

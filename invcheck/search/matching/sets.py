@@ -91,7 +91,8 @@ class Sets:
         self.muted: dict[Node | None, dict[int, None]] = {}
         self.impossible: dict[Node, Attempt] = {}
         self.unsendable: dict[Span, Attempt] = {}
-        self.sent: set[Span] = set()
+        self.taken: set[Span] = set()
+        """The operands that some path goes through."""
         self.guards: dict[Span, bool] = {}
         """Each operand with a formula that some run reaches, and whether a run enters it."""
         self.entered: set[Span] = set()
@@ -160,9 +161,7 @@ class Sets:
                 attempts.append(attempt)
         unsendable = [a for a in attempts if a.way.own and a.failed is not None and _is_choice(a)]
         others = [a for a in attempts if not any(a is each for each in unsendable)]
-        for attempt in others:
-            if attempt.way.own:
-                self.sent.add(_span(attempt.way))
+        self.taken.update(a.way.operand for a in others if a.way.operand)
         if not others:
             return attempts
         for attempt in unsendable:

@@ -18,7 +18,7 @@ class Segment(NamedTuple):
 
     arrows: tuple[int, ...]
     targets: tuple[str, ...]
-    actions: tuple[Action, ...]
+    effects: tuple[tuple[Action, ...], ...]
     owner: str = TOP
     regions: tuple[Region, ...] = ()
 
@@ -109,9 +109,9 @@ class Chart:
         if arrows not in self._segments:
             parts = [self.arrow(at) for at in arrows]
             targets = tuple(dict.fromkeys(target for part in parts for target in part.targets))
-            actions = tuple(action for part in parts for action in part.actions)
+            effects = tuple(part.actions for part in parts if part.actions)
             domain = self._domain(parts, targets) if targets else (TOP, ())
-            self._segments[arrows] = Segment(arrows, targets, actions, *domain)
+            self._segments[arrows] = Segment(arrows, targets, effects, *domain)
         return self._segments[arrows]
 
     def _domain(

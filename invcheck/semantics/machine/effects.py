@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from invcheck.model.actions import Action, Assign, Branch, Call, Delete, Forget, New, Raise, Send
 from invcheck.model.machine import SELF
 from invcheck.model.source import Formula
-from invcheck.semantics.machine.moments import OPEN, Occurrence, Output
+from invcheck.semantics.machine.moments import OPEN, Occurrence, Output, TooComplex
 from invcheck.semantics.machine.progress import BRANCHING, READ, Progress
 from logic.fold import all_of, fold, negate, within
 from logic.sorts import NONE, REFERENCE
 from logic.terms import App, Const, Term, Var
 
 NOBODY = Const(NONE, REFERENCE)
+
+_MOST_RAISED = 100
 
 
 def perform(progress: Progress, actions: Iterable[Action]) -> list[Progress]:
@@ -110,6 +112,8 @@ def _emit(progress: Progress, action: Send | Call | Raise) -> bool:
 
 
 def raise_event(progress: Progress, event: Occurrence) -> None:
+    if len(progress.raised) > _MOST_RAISED:
+        raise TooComplex
     progress.raised = tuple(sorted((*progress.raised, event), key=lambda each: each.queued))
     progress.touch("raised events", None)
 

@@ -81,10 +81,10 @@ class Outcome(NamedTuple):
     """One way in which things can go, if its `facts` hold.
 
     Only `fired` is a step. An event may also be `deferred` or `lost`, and a machine with nothing
-    due is `idle`. `arrows` are the places of the transitions taken; `event` is the one consumed.
+    due is `idle`. A step with a fault is `broken` off. `arrows` are the places of the transitions taken; `event` is the one consumed.
     """
 
-    kind: Literal["fired", "deferred", "lost", "idle"]
+    kind: Literal["fired", "deferred", "lost", "idle", "broken"]
     moment: Moment
     facts: tuple[Term, ...] = ()
     outputs: tuple[Output, ...] = ()

@@ -1,6 +1,7 @@
 """A step under way: its values so far, and what has been assumed to get here."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from invcheck.model.machine import SELF, state_flagged
@@ -28,6 +29,11 @@ BRANCHING = "a condition"
 Touches = set[tuple[str, object]]
 """What a part of a step did to each name: `READ`, `None` for a plain write, or else a kind of
 write that commutes with others of its kind."""
+
+
+@lru_cache(maxsize=65_536)
+def _filled(term: Term, *values: Term) -> Term:
+    return substitute(term, dict(zip(term.variables, values, strict=True)))
 
 
 class Progress:
@@ -91,7 +97,7 @@ class Progress:
         variables = term.variables
         if self.touches is not None:
             self.touches.update((var.name, READ) for var in variables if var.name != quietly)
-        return substitute(term, {var: self.value(var) for var in variables})
+        return _filled(term, *map(self.value, variables))
 
     def assume(self, condition: Term) -> bool:
         """Go on only where the condition holds; false if it cannot."""
@@ -126,7 +132,7 @@ class Progress:
     def fail(self, rule: str, span: Span, subject: str, about: Iterable[Term]) -> None:
         variables = [var for var in variables_in(*about) if state_flagged(var) is None]
         shown = tuple((var.name, self.value(var)) for var in variables)
-        self.world.faults.append(Fault(rule, span, subject, self.outcome("fired"), shown))  # type: ignore[arg-type]
+        self.world.faults.append(Fault(rule, span, subject, self.outcome("broken"), shown))  # type: ignore[arg-type]
 
     def renew(self) -> None:
         layout = self.stepper.layout

@@ -25,7 +25,9 @@ def take(progress: Progress, segment: Segment) -> list[Progress]:
 
 def act(progress: Progress, segment: Segment) -> list[Progress]:
     progress.arrows = (*progress.arrows, *segment.arrows)
-    return perform(progress, segment.actions)
+    if len(segment.effects) == 1:
+        return perform(progress, segment.effects[0])
+    return in_any_order(progress, [partial(perform, actions=each) for each in segment.effects])
 
 
 def arrive(progress: Progress, segment: Segment) -> list[Progress]:

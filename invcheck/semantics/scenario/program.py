@@ -140,12 +140,17 @@ class Program:
             inside = Context(context.unshown, forbidding=node, turn=context.turn)
             node.operands = [self._operand(first, inside, self._placed(Node("end", inside)))]
             return self._placed(node, after)
-        if operator in ("ignore", "consider", "critical"):
+        if operator in ("ignore", "consider"):
             node = Node("enter", context, fragment)
             inside = context._replace(unshown=(*context.unshown, node))
-            if operator == "critical":
-                inside = context._replace(critical=True, lock=context.depth)
             return self._placed(node, self._operand(first, inside, after))
+        if operator == "critical":
+            start = self._operand(first, context._replace(critical=True, lock=context.depth), after)
+            if start is after or start.kind != "do":
+                return self._placed(Node("enter", context, fragment), start)
+            # The others may go on until its first statement has happened.
+            start.context = start.context._replace(lock=context.lock)
+            return start
         inside = context._replace(asserted=context.asserted or operator == "assert")
         for operand in reversed(fragment.operands):
             after = self._operand(operand, inside, after)
