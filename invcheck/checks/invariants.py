@@ -7,6 +7,7 @@ from invcheck.checks.faults import fault_finding
 from invcheck.checks.implication import Member, Obligation, assumptions
 from invcheck.checks.phrases import listed, softened, undecided
 from invcheck.model.findings import Finding, Step, Verdict, Zone, finding
+from invcheck.model.ports import unknown_ports
 from invcheck.model.scenario import Invariant
 from invcheck.search.matching.matcher import Matcher, Survey
 from invcheck.search.matching.sights import Breaks, Configs, InZone, divisions
@@ -71,6 +72,10 @@ class InvariantRules:
             settled = not doubted
         else:
             found, settled = self._on_runs(invariant, doubted)
+        if found and (ports := unknown_ports(self.cast.scenario, formula)):
+            message = f"only a log can tell whether `{formula.text}` holds"
+            hint = f"no machine gives the value on {listed(ports, 'and')}: see `invcheck monitor`"
+            return verdict, [finding("undecided", invariant.span, message, help=hint)]
         if found:
             found.sort(key=lambda each: (each.rule != "state-invariant", each.severity))
             return verdict._replace(verdict="violated"), list(

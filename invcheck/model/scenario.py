@@ -69,6 +69,8 @@ class Message(NamedTuple):
     sent_as: str = ""
     received_as: str = ""
     implied: bool = False
+    queued: bool = False
+    """It waits until its receiver has sent what it owes, as a MontiArc input does."""
 
 
 class Invariant(NamedTuple):

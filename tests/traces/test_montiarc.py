@@ -1,12 +1,16 @@
 """MontiArc's sequence diagrams: how they are read, and its verdicts on them."""
 
+import io
+
 import pytest
 
+import invcheck
 from invcheck.model.document import Document
 from invcheck.model.source import InputError
+from invcheck.monitoring import monitor
 from invcheck.notations.files import read_file
 from invcheck.notations.montiarc.reader import read
-from tests.traces.support import model_of, monitored, traces_of, verdict
+from tests.traces.support import model_of, monitored, rows, traces_of, verdict
 
 FLIPPED = {"ON": "OFF", "OFF": "ON"}
 
@@ -236,3 +240,46 @@ def test_windows_text_reads_the_same(tmp_path):
     plain = read_file(path).scenarios
     path.write_text(KEPT_VALUE, encoding="utf-8-sig", newline="\r\n")
     assert read_file(path).scenarios == plain != []
+
+
+FLIP = """
+enum Switch { ON, OFF }
+machine Flip {
+  event i(v: Switch)
+  state Ready
+  [*] -> Ready
+  Ready -> Ready : i(v) [v == ON] / send o(OFF)
+  Ready -> Ready : i(v) [v == OFF] / send o(ON)
+}
+"""
+TWO_INPUTS = drawn("-> p.i : trigger", "ON OFF")
+PASSED_ON = "-> p.i : Switch.ON; p.o -> : Switch.OFF; let Switch s = p.o; -> q.i : s;"
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        (diagram(TWO_INPUTS + drawn("p.o -> :", "OFF"), "complete"), []),
+        (diagram(TWO_INPUTS + drawn("p.o -> :", "ON"), "complete"), ["message-order"]),
+        (FOUR_TICKS, []),
+        (FOUR_TICKS.replace("{ p.o -> : Switch.ON", "{ p.o -> : Switch.OFF"), ["message-order"]),
+        (diagram(PASSED_ON + drawn("q.o -> :", "ON"), "complete"), []),
+        (diagram(PASSED_ON + drawn("q.o -> :", "OFF"), "complete"), ["message-order"]),
+        (diagram("-> p.i : ...; p.o -> : ...; assert p.o != p.i;", "complete"), []),
+        (diagram("-> p.i : ...; p.o -> : ...; assert p.o == Switch.ON;"), ["state-invariant"]),
+        (diagram("-> p.i : Switch.ON; assert q.o == Switch.ON;"), ["undecided"]),
+        (KEPT_VALUE, ["nothing-checked", "undecided"]),
+    ],
+)
+def test_check_against_a_machine(text, rules, tmp_path):
+    (tmp_path / "flip.inv").write_text(FLIP)
+    (tmp_path / "s.sd").write_text(text)
+    assert [found.rule for found in invcheck.check(tmp_path).findings] == rules
+
+
+def test_inputs_queue_up_for_a_replayed_machine(tmp_path):
+    (tmp_path / "flip.inv").write_text(FLIP)
+    (tmp_path / "s.sd").write_text(diagram(TWO_INPUTS + drawn("p.o -> :", "OFF"), "complete"))
+    log = run_of("ON OFF", chain=False)
+    for logged, status in ((log, 0), (log.replace('o("ON")', 'o("OFF")'), 1)):
+        assert monitor(tmp_path, io.BytesIO(b"\n".join(rows(logged)))).status == status

@@ -54,11 +54,11 @@ def typed_arguments(
             unknown = argument.text.isidentifier() and not scope.find(argument.text)
             return named(argument.text, sort) if unknown else AnyValue()
 
-    sorts = [_expected(message, at, sender, receiver) for at in range(len(message.args))]
+    sorts = [expected_sort(message, at, sender, receiver) for at in range(len(message.args))]
     return tuple(map(resolved, message.args, sorts))
 
 
-def _expected(
+def expected_sort(
     message: Message, at: int, sender: Machine | None, receiver: Machine | None
 ) -> Sort | None:
     parameters = receiver.parameters.get(message.received_as, ()) if receiver else ()

@@ -172,7 +172,7 @@ class _Steps:
         name, *others = [port for _, port in ports]
         ends = source[0] if source else "", target[0] if target else ""
         text = f"{name}({text_of(value, self._document)})"
-        return Message(*ends, name, span, (argument,), "signal", text, tuple(others))
+        return Message(*ends, name, span, (argument,), "signal", text, tuple(others), queued=True)
 
     def _port(self, tree: Node) -> _Port:
         component, port = map(str, tree.children)

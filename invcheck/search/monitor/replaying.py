@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from invcheck.model.document import Model
 from invcheck.model.log import Row
-from invcheck.model.resolve.arguments import _expected as expected_sort
+from invcheck.model.resolve.arguments import expected_sort
 from invcheck.model.resolve.vocabulary import Lexicon
 from invcheck.model.scenario import Lifeline, Message
 from invcheck.model.source import Formula
@@ -86,6 +86,7 @@ class Replay:
         span, lenient = self._scenario.span, self._scenario.lenient
         message = Message(heard.sender, heard.receiver, heard.name, span, kind="reply")
         if heard.drawn and heard.drawn.name:
+            message = message._replace(queued=heard.drawn.queued)
             return message._replace(
                 sent_as=heard.drawn.sent_as, received_as=heard.drawn.received_as
             )

@@ -190,7 +190,7 @@ class Stager:
     ) -> list[Stage]:
         cast, name, rules = self.cast, message.received_as, self.rules(who, context)
         if name in cast.machines[who].triggers:
-            produced = bool(message.sent_as) and message.sender not in muted
+            produced = message.queued or (bool(message.sent_as) and message.sender not in muted)
             first = Stage((Arrive(who, rules, name, message.sender, message.span, produced),), who)
         elif cast.ties.is_method_call(message):
             named = any(isinstance(arg, AnyValue) and arg.name for arg in message.args)
