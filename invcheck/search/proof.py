@@ -54,7 +54,7 @@ class Proof:
         return any_of(self._invariants[location] for location in self._ends[goal])
 
     def path_to(self, goal: Goal) -> list[Point | Jump] | bool | None:
-        return path_to_goal(toward(self._short, goal), self.space, self.solver)
+        return path_to_goal(toward(self._short, goal), self.solver)
 
     def rules_out(self, goal: Goal) -> bool:
         """Whether Spacer proves that the goal is never hit, starting from what induction found."""

@@ -5,12 +5,11 @@ turns deep is as near as any other.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from invcheck.search.abstraction import START, Edge, Graph
 from invcheck.search.replay import Jump
-from invcheck.search.space import Goal, Point, Space, rewritten
+from invcheck.search.space import Goal, Point
 from logic.fold import all_of, any_of, equal, fold, linear_form, negate, number_of, substitute
 from logic.graphs import reachable
 from logic.solver import Solver
@@ -51,7 +50,7 @@ def toward(graph: Graph, goal: Goal) -> Graph:
     return Graph(graph.locations, [edge for edge in graph.edges if edge.target in useful])
 
 
-def path_to_goal(graph: Graph, space: Space, solver: Solver) -> list[Point | Jump] | bool | None:
+def path_to_goal(graph: Graph, solver: Solver) -> list[Point | Jump] | bool | None:
     """A path in a graph with one goal; `False` if there is surely none, and `None` if unknown."""
     leaving: dict[int, list[tuple[Edge, dict[Var, Number] | None]]] = {}
     for edge in graph.edges:
@@ -71,7 +70,7 @@ def path_to_goal(graph: Graph, space: Space, solver: Solver) -> list[Point | Jum
         if last or depth + 1 in _DEPTHS:
             chosen = _solved(graph, placed, solver)
             if chosen:
-                return _path(graph, space, chosen, solver)
+                return _path(graph, chosen, solver)
             if last or chosen is None:
                 return False if chosen is False and not layer else None
     return None
@@ -134,14 +133,12 @@ def _solved(graph: Graph, placed: list[_Placed], solver: Solver) -> list[_Placed
     return chosen[::-1]
 
 
-def _path(
-    graph: Graph, space: Space, chosen: list[_Placed], solver: Solver
-) -> list[Point | Jump] | None:
+def _path(graph: Graph, chosen: list[_Placed], solver: Solver) -> list[Point | Jump] | None:
     effects = [_effect(graph, each) for each in chosen]
     model = solver.model(effects, variables_in(*effects))
     if model is None:
         return None
-    walker = _Walker(graph, space)
+    walker = _Walker(graph)
     for each in chosen:
         symbols = [_TURNS, *(var for hop in each.edge.hops for var in graph.own_symbols(hop))]
         walker.values |= {
@@ -161,9 +158,8 @@ def _path(
 class _Walker:
     """Turns edges and values for their symbols into the states that they pass through."""
 
-    def __init__(self, graph: Graph, space: Space):
+    def __init__(self, graph: Graph):
         self.graph = graph
-        self.rewriter = partial(rewritten, space)
         self.values: dict[Var, Term] = {}
         self.path: list[Point | Jump] = []
 
@@ -181,9 +177,10 @@ class _Walker:
         self.values |= {var: substitute(term, self.values) for var, term in terms.items()}
 
     def _point(self, location: int) -> Point:
-        point = self.graph.locations[location].point
+        """The parameters stay symbols, so that the space makes the moves that the graph has."""
+        point, parameters = self.graph.locations[location]
         assert point
-        return Point(self.rewriter(point.state, lambda t, _: self.values.get(t, t)), point.facts)  # type: ignore[arg-type]
+        return Point(point.state, (*point.facts, *(equal(p, self.values[p]) for p in parameters)))
 
 
 def goals_of(graph: Graph) -> Iterator[Goal]:

@@ -26,6 +26,8 @@ from logic.solver import Solver
 
 _SHORT_CLOSURE = 200
 _LONG_CLOSURE = 40_000
+_ROUNDS = ((_SHORT_CLOSURE, SHORT_SEARCH // 2), (2_000, 20_000), (_LONG_CLOSURE, 80_000))
+"""The runs at one phase and the work in all, for each try on data that may be unbounded."""
 _WORK_A_NODE = 30
 _MOST_MERGED = 4
 _MOST_RETRACED = 2_000
@@ -80,12 +82,16 @@ class Matcher:
         self.sets = self._ordered()
 
     def _ordered(self) -> Sets:
-        if not self._is_small():
-            sets = self._sets(_SHORT_CLOSURE, SHORT_SEARCH)
-            if self._settled(sets):
-                return sets
-        sets = self._sets(_LONG_CLOSURE, LONG_SEARCH)
-        self._settled(sets)
+        """Search ever further, and try to prove the rest whenever something new has been found."""
+        known = None
+        for closure, budget in [(_LONG_CLOSURE, LONG_SEARCH)] if self._is_small() else _ROUNDS:
+            sets = self._sets(closure, budget)
+            found = len(sets.refusals), len(sets.impossible)
+            if sets.settles_order or found != known:
+                self.unproved = self._unproved(sets)
+            if not self.unproved:
+                break
+            known = found
         return sets
 
     def _sets(self, closure: int, budget: int) -> Sets:
@@ -101,15 +107,14 @@ class Matcher:
         few_turns = all(max(least, most or 0) <= SMALL for least, most in loops)
         return few_turns and all(sort.values(SMALL) or sort.kind == "reference" for sort in sorts)
 
-    def _settled(self, sets: Sets) -> bool:
-        self.unproved = []
-        if not sets.settles_order:
-            from invcheck.search.matching.game import unproved_statements
+    def _unproved(self, sets: Sets) -> list[Span]:
+        if sets.settles_order:
+            return []
+        from invcheck.search.matching.game import unproved_statements
 
-            self.closer.most = scaled(_SHORT_CLOSURE, self.solver)
-            spans = unproved_statements(self.closer, sets.rough(), self._allowance)
-            self.unproved = [*sets.doubts] or [self.cast.scenario.span] if spans is None else spans
-        return not self.unproved
+        self.closer.most = scaled(_SHORT_CLOSURE, self.solver)
+        spans = unproved_statements(self.closer, sets.rough(), self._allowance)
+        return ([*sets.doubts] or [self.cast.scenario.span]) if spans is None else spans
 
     @cached_property
     def zones(self) -> Survey:
