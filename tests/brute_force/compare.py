@@ -33,7 +33,7 @@ def differences(answers, report):
         for each in report.invariants
     }
     ours = missing | (answers.verdicts - verdicts)
-    theirs = (reported - allowed) | (verdicts - answers.verdicts)
+    theirs = (reported - allowed - answers.tolerated) | (verdicts - answers.verdicts)
     found = [("enumeration", *each) for each in ours] + [("invcheck", *each) for each in theirs]
     return sorted(found, key=lambda each: (each[2], each))
 

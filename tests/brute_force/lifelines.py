@@ -62,7 +62,11 @@ class Player:
         return self.all_at_rest(begun, leeway)
 
     def anywhere(self, leeway):
-        return self.all_at_rest(map(State, self.stepper.under_any_events()), leeway)
+        return self.drifting(map(State, self.stepper.under_any_events()), leeway)
+
+    def drifting(self, states, leeway):
+        """Every resting state that silent steps reach."""
+        return self.all_at_rest(self._silently(states, leeway), leeway)
 
     def _to_show(self, outputs):
         return tuple(
@@ -96,10 +100,7 @@ class Player:
         if outcomes is None:
             return None
         return [
-            after._replace(
-                outputs=state.outputs + after.outputs,
-                heard=after.heard if after.outputs else state.heard,
-            )
+            after._replace(outputs=state.outputs + after.outputs, heard=state.heard)
             for after in self._stepped(state, outcomes)
         ]
 

@@ -34,13 +34,30 @@ def machine_findings(stepper):
     for state in chart.machine.states:
         if state.id not in active | empty and state.parent in active:
             findings.add(at("unreachable-state", state.span.line))
-    explained = {arrow.line for arrow in chart.arrows if arrow.target in empty}
-    for rule, lines in stepper.faults:
-        if rule != "state-predicate" or lines - explained:
-            findings.add((rule, lines))
+    into_empty = _lines_into_empty(chart)
+    findings |= {fault for fault in stepper.faults if not _follows_from(into_empty, fault)}
     if _never_stop(stepper, reached):
         findings.add(at("endless-completion", *(arrow.line for arrow in chart.arrows)))
     return findings
+
+
+def consequences(stepper):
+    """The steps that break S by entering an empty state. Whether they are reported is left open,
+    except on that state's own transitions."""
+    chart = stepper.chart
+    into_empty = _lines_into_empty(chart)
+    faults = [fault for fault in stepper.faults if _follows_from(into_empty, fault)]
+    return {(rule, line) for rule, lines in faults for line in lines - into_empty}
+
+
+def _lines_into_empty(chart):
+    empty = _empty_states(chart)
+    return {arrow.line for arrow in chart.arrows if arrow.target in empty}
+
+
+def _follows_from(into_empty, fault):
+    rule, lines = fault
+    return rule == "state-predicate" and bool(lines & into_empty)
 
 
 def _empty_states(chart):
@@ -48,7 +65,9 @@ def _empty_states(chart):
 
 
 def _worlds(chart, vertex, formulas):
-    """The values of the formulas' variables that the predicates around the vertex allow."""
+    """The values of the formulas' variables that the predicates around the vertex allow.
+    A pseudostate is passed in mid-step, when no state's predicate need hold."""
+    vertex = vertex if chart.kind(vertex) in ("state", "final") else TOP
     around = chart.machine.predicates_around(vertex)
     flags = {f"@{state}": True for state in chart.above[vertex]}
     return (v for v in assignments([*around, *formulas], flags) if _true(around, v))

@@ -101,12 +101,8 @@ class Cast:
     def given(self, runs, given, leeway):
         """Nothing is left of any run if it is impossible."""
         player = self.players[given.lifeline]
-        anywhere = player.anywhere(leeway) if given in self.leading else None
-
-        def silently(state):
-            return player.all_at_rest(player.silent(state, leeway), leeway)
-
-        onward = self.each(runs, given.lifeline, lambda state: anywhere or silently(state))
+        anywhere = player.anywhere(leeway) if given in self.leading else set()
+        onward = self.each(runs, given.lifeline, lambda s: anywhere | player.drifting([s], leeway))
         holding = {run for run in set().union(*onward.values()) if self.read(run, given.formula)}
         return {run: after & holding for run, after in onward.items()}
 

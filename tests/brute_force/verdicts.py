@@ -9,7 +9,7 @@ from invcheck.model.source import Formula
 from logic.fold import substitute
 from logic.terms import Var
 from tests.brute_force.lifelines import Leeway
-from tests.brute_force.machine_rules import at, machine_findings
+from tests.brute_force.machine_rules import at, consequences, machine_findings
 from tests.brute_force.matching import MOST_RUNS, Matcher, Point
 from tests.brute_force.paths import Context, items
 from tests.brute_force.runs import Cast
@@ -21,10 +21,12 @@ ERRORS = ("message-order", "impossible-given", "forbidden-scenario")
 
 class Answers(NamedTuple):
     """A finding is a rule and the lines at which it may be reported: there is often just one.
-    `verdicts` has a word such as `proved-by-zone` and a line for each invariant."""
+    `verdicts` has a word such as `proved-by-zone` and a line for each invariant.
+    A rule and line that is `tolerated` may be reported or not."""
 
     findings: set
     verdicts: set
+    tolerated: set
 
 
 def decide(model, most_runs=MOST_RUNS):
@@ -32,9 +34,10 @@ def decide(model, most_runs=MOST_RUNS):
     def stepper(machine, settings=()):
         return Stepper(model.machines[machine], settings)
 
-    answers = Answers(set(), set())
+    answers = Answers(set(), set(), set())
     for machine in model.machines:
         answers.findings.update(machine_findings(stepper(machine, ())))
+        answers.tolerated.update(consequences(stepper(machine, ())))
     for scenario in model.scenarios.values():
         if not scenario.referenced:
             cast = Cast(scenario, lambda line: stepper(line.machine, line.settings))
