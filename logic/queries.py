@@ -1,6 +1,7 @@
 """The questions that other programs ask. A formula is text, a term or a SymPy expression."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NoReturn
@@ -13,7 +14,7 @@ from logic.inference import infer_sorts
 from logic.limits import DEFAULT_EFFORT, make_room
 from logic.solver import Solver
 from logic.solver.smtlib import refutation
-from logic.sorts import BOOL, UNTYPED, Sort, Table, Value
+from logic.sorts import BOOL, REAL, UNTYPED, Sort, Table, Value
 from logic.terms import TRUE, App, Const, Quant, Term, Var, variables_in
 from logic.typecheck import Scope, typecheck
 
@@ -60,6 +61,20 @@ class Validity(_Result):
         return self._values
 
 
+class _Guesses(Scope):
+    """Takes each new name for a condition or a real. Where that fits, inference gives the same."""
+
+    names: dict[str, Term]
+
+    def find(self, name: str, wanted: Sort | None = None) -> Term:
+        if name not in self.names:
+            self.names[name] = Var(name, BOOL if wanted is BOOL else REAL)
+        return self.names[name]
+
+    def quoted(self, name: str, wanted: Sort | None) -> None:
+        return None
+
+
 def parse(formula: object, types: Types = None) -> Term:
     """Read a formula. Names that `types` does not list get their types where the term is used."""
     term = _term(formula)
@@ -70,6 +85,10 @@ def typed(*formulas: object, types: Types = None, wanted: Sort | None = BOOL) ->
     """The formulas with one type for each name: from `types`, or else from its use."""
     terms = [_term(formula) for formula in formulas]
     names = _declared(types)
+    if all(type(formula) is str for formula in formulas):
+        with suppress(FormulaError):
+            guesses = _Guesses(dict(names))
+            return [typecheck(term, guesses, wanted) for term in terms]
     for term in terms:
         for var in term.variables:
             if var.sort != UNTYPED and names.setdefault(var.name, var).sort != var.sort:

@@ -27,7 +27,7 @@ _PLAIN_NAME = re.compile(rf"(?!(?:{_KEYWORDS})$)[A-Za-z_]\w*")
 _SIMPLE_SORT = re.compile(r"(\w+)(?: in (-?[0-9]{1,18})\.\.(-?[0-9]{1,18}))?")
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=2_048)
 def parse(text: str) -> Term:
     """Read a formula. Its names have no types yet: see `logic.typecheck`."""
     if _WHOLE_NUMBER.fullmatch(text):
@@ -56,14 +56,16 @@ def parse_int(digits: str) -> Const:
 
 
 def _parse(text: str, what: str) -> Any:
-    from lark import UnexpectedCharacters, UnexpectedToken
+    from lark import UnexpectedToken
+
+    from logic.lexer import Stray
 
     if len(text) > MOST_CHARACTERS:
         raise FormulaError(f"the {what} is longer than {MOST_CHARACTERS:,} characters", offset=0)
     try:
         return _parser().parse(text, start=what)
-    except UnexpectedCharacters as error:
-        offset = error.pos_in_stream or 0
+    except Stray as error:
+        offset = error.offset
         stray = re.match(r"\w+|.", text[offset:], re.DOTALL)
         message = f"`{stray and stray[0]}` has no meaning in a {what}"
         raise FormulaError(message, offset=offset) from None
@@ -81,11 +83,13 @@ def _parse(text: str, what: str) -> Any:
 def _parser() -> "Lark":
     from lark import Lark
 
+    from logic.lexer import OnePattern
+
     grammar = Path(__file__).with_name("formula.lark")
     return Lark(
         grammar.read_text(encoding="utf-8"),
         parser="lalr",
-        lexer="basic",
+        lexer=OnePattern,
         start=["formula", "type"],
         transformer=_Builder(),
         maybe_placeholders=False,

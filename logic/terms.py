@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from threading import RLock
 from typing import Any, Literal, NoReturn, TypeAlias, TypeVar
-from weakref import KeyedRef
+from weakref import ref
 
 from logic.graphs import groups
 from logic.sorts import BOOL, INT, REAL, STRING, UNTYPED, Irrational, Sort, Value, exact
@@ -21,11 +21,13 @@ _NO_VARIABLES: "frozenset[Var]" = frozenset()
 
 
 class _Node:
-    __slots__ = ("__weakref__", "depth", "size", "sort")
+    __slots__ = ("__weakref__", "sort")
     __match_args__: tuple[str, ...]
     sort: Sort
-    size: int
-    depth: int
+    size = 1
+    depth = 1
+    divides = False
+    """Whether there is a division anywhere in it."""
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a term cannot be changed")
@@ -46,20 +48,25 @@ _N = TypeVar("_N", bound=_Node)
 _set = object.__setattr__
 
 
-def _forget(reference: Any, shared: dict[Any, Any] = _shared, lock: Any = _sharing) -> None:
+class _Reference(ref[Any]):
+    __slots__ = ("key",)
+    key: object
+
+
+def _forget(dead: _Reference, shared: dict[Any, Any] = _shared, lock: Any = _sharing) -> None:
     with lock:
-        if shared.get(reference.key) is reference:
-            del shared[reference.key]
+        if shared.get(dead.key) is dead:
+            del shared[dead.key]
 
 
-def _share(node: _N, key: Any, sort: Sort, size: int = 1, depth: int = 1) -> _N:
-    _set(node, "sort", sort)
-    _set(node, "size", size)
-    _set(node, "depth", depth)
-    with _sharing:
-        if (reference := _shared.get(key)) and (twin := reference()):
+def _share(node: _N, key: object) -> _N:
+    """The one node for this key: the given one, unless another thread has just made its twin."""
+    reference = _Reference(node, _forget)
+    reference.key = key
+    while (known := _shared.setdefault(key, reference)) is not reference:
+        if twin := known():
             return twin  # type: ignore[no-any-return]
-        _shared[key] = KeyedRef(node, _forget, key)
+        _forget(known)
     return node
 
 
@@ -80,7 +87,8 @@ class Const(_Node):
             return twin  # type: ignore[no-any-return]
         node = object.__new__(cls)
         _set(node, "value", value)
-        return _share(node, key, sort)
+        _set(node, "sort", sort)
+        return _share(node, key)
 
 
 class Var(_Node):
@@ -94,7 +102,8 @@ class Var(_Node):
             return twin  # type: ignore[no-any-return]
         node = object.__new__(cls)
         _set(node, "name", name)
-        return _share(node, key, sort)
+        _set(node, "sort", sort)
+        return _share(node, key)
 
     @property
     def variables(self) -> "frozenset[Var]":
@@ -108,7 +117,7 @@ class App(_Node):
     `max`, `if`, `select` and `store`. `call` names a definition, and is gone once types are known.
     """
 
-    __slots__ = ("_variables", "args", "op")
+    __slots__ = ("_variables", "args", "depth", "divides", "op", "size")
     __match_args__ = ("op", "args")
     op: str
     args: "tuple[Term, ...]"
@@ -121,13 +130,17 @@ class App(_Node):
         node = object.__new__(cls)
         _set(node, "op", op)
         _set(node, "args", args)
-        size = depth = 0
+        size, depth, divides = 1, 0, op in DIVISIONS
         for arg in args:
             size += arg.size
+            divides |= arg.divides
             if arg.depth > depth:
                 depth = arg.depth
-        sort = _FIXED_SORT.get(op) or _result_sort(op, args)
-        return _share(node, key, sort, size + 1, depth + 1)
+        _set(node, "sort", _FIXED_SORT.get(op) or _result_sort(op, args))
+        _set(node, "size", size)
+        _set(node, "depth", depth + 1)
+        _set(node, "divides", divides)
+        return _share(node, key)
 
     @property
     def variables(self) -> "frozenset[Var]":
@@ -141,7 +154,7 @@ class App(_Node):
 class Quant(_Node):
     """`forall` or `exists`, over the variable's sort or the whole numbers within two `bounds`."""
 
-    __slots__ = ("body", "bounds", "kind", "var", "variables")
+    __slots__ = ("body", "bounds", "depth", "divides", "kind", "size", "var", "variables")
     __match_args__ = ("kind", "var", "body", "bounds")
     kind: Literal["forall", "exists"]
     var: Var
@@ -154,7 +167,11 @@ class Quant(_Node):
         for field, value in zip(cls.__match_args__, (kind, var, body, bounds), strict=True):
             _set(node, field, value)
         _set(node, "variables", (body.variables - {var}).union(*[b.variables for b in bounds]))
-        return _share(node, (kind, var, body, bounds), BOOL, body.size + 1, body.depth + 1)
+        _set(node, "sort", BOOL)
+        _set(node, "size", 1 + sum(part.size for part in (body, *bounds)))
+        _set(node, "depth", 1 + max(part.depth for part in (body, *bounds)))
+        _set(node, "divides", any(part.divides for part in (body, *bounds)))
+        return _share(node, (kind, var, body, bounds))
 
 
 Term: TypeAlias = Const | Var | App | Quant

@@ -6,8 +6,10 @@ from typing import NamedTuple, assert_never
 from logic.errors import FormulaError, UnknownName, did_you_mean
 from logic.fold import renamed_apart, substitute
 from logic.limits import MOST_DEPTH, MOST_EXPANDED_SIZE, make_room
-from logic.sorts import BOOL, BUILT_IN, INT, REAL, UNTYPED, Sort
+from logic.sorts import BOOL, BUILT_IN, INT, REAL, STRING, UNTYPED, Sort
 from logic.terms import CONNECTIVES, App, Const, Quant, Term, Var, variables_in
+
+_ON_REALS = frozenset({"<", "<=", ">", ">=", "+", "neg", "*", "/", "abs", "min", "max"})
 
 
 class Definition(NamedTuple):
@@ -45,6 +47,10 @@ class Scope:
         enums = (s for s in self.sorts.values() if member in s.members and owner in ("", s.name))
         return next((Const(member, sort) for sort in enums), None)
 
+    def quoted(self, name: str, wanted: Sort | None) -> Term | None:
+        """What a string names, where no string is wanted. A name with spaces is written so."""
+        return self.find(name, wanted)
+
     def known(self) -> Iterable[str]:
         members = (member for sort in self.sorts.values() for member in sort.members)
         return [*self.names, *(self.outer.known() if self.outer else members)]
@@ -81,7 +87,10 @@ def typecheck(term: Term, scope: Scope, wanted: Sort | None = None) -> Term:
 
 def _typed(term: Term, scope: Scope, wanted: Sort | None) -> Term:
     match term:
-        case Var(name, sort):
+        case App():
+            return _applied(term.op, term.args, scope, wanted)
+        case Var():
+            name, sort = term.name, term.sort
             if found := scope.find(name, wanted):
                 return found
             if sort != UNTYPED:
@@ -90,12 +99,11 @@ def _typed(term: Term, scope: Scope, wanted: Sort | None) -> Term:
                 return _expanded(name, (), scope)
             hint = did_you_mean(name, scope.known())
             raise UnknownName(f"unknown name `{name}`", name=name, hint=hint)
-        case Const(str(quoted), sort) if sort.kind == "string" and wanted and wanted != sort:
-            return scope.find(quoted, wanted) or term
         case Const():
-            return term
-        case App(op, args):
-            return _applied(op, args, scope, wanted)
+            quoted = (
+                type(term.value) is str and term.sort == STRING and wanted not in (None, STRING)
+            )
+            return (quoted and scope.quoted(str(term.value), wanted)) or term
         case Quant(kind, var, body, bounds):
             bounds = tuple([typecheck(bound, scope, INT) for bound in bounds])
             sort = _sort_of_bound(term, scope)
@@ -124,6 +132,8 @@ def _sort_of_bound(quantifier: Quant, scope: Scope) -> Sort:
 def _applied(op: str, args: tuple[Term, ...], scope: Scope, wanted: Sort | None) -> Term:
     if op in CONNECTIVES:
         return App(op, tuple([typecheck(arg, scope, BOOL) for arg in args]))
+    if op in _ON_REALS:
+        return App(op, tuple([typecheck(arg, scope, REAL) for arg in args]))
     match op, args:
         case "call", (Var(name), *operands):
             return _expanded(name, tuple(operands), scope)
@@ -137,8 +147,7 @@ def _applied(op: str, args: tuple[Term, ...], scope: Scope, wanted: Sort | None)
                 raise FormulaError(f"`{table}` is not a map", name=_first_name(table))
             parts = zip(rest, typed.sort.parts, strict=False)
             return App(op, (typed, *[typecheck(arg, scope, sort) for arg, sort in parts]))
-    operand_sort = INT if op in ("div", "mod") else REAL
-    return App(op, tuple([typecheck(arg, scope, operand_sort) for arg in args]))
+    return App(op, tuple([typecheck(arg, scope, INT) for arg in args]))
 
 
 def _alike(left: Term, right: Term, scope: Scope, wanted: Sort | None) -> tuple[Term, Term]:

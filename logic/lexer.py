@@ -1,0 +1,31 @@
+"""The grammar's terminals as one pattern. Lark's own lexer spends most of its time counting lines."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lark import Token
+from lark.common import LexerConf
+from lark.lexer import Lexer
+
+
+class Stray(ValueError):
+    """No terminal begins at this offset."""
+
+    def __init__(self, offset: int):
+        self.offset = offset
+
+
+class OnePattern(Lexer):
+    def __init__(self, conf: LexerConf):
+        terminals = [each for each in conf.terminals if each.name not in conf.ignore]
+        terminals.sort(key=lambda each: (-each.priority, -len(each.pattern.value)))
+        choices = "|".join(f"(?P<{each.name}>{each.pattern.to_regexp()})" for each in terminals)
+        self._tokens = re.compile(rf"\s*+(?:{choices}|(?P<stray>.))").finditer
+
+    def lex(self, text: str) -> Iterator[Any]:  # type: ignore[override]
+        for match in self._tokens(text.rstrip()):
+            kind = match.lastgroup or ""
+            if kind == "stray":
+                raise Stray(match.start(kind))
+            yield Token(kind, match[kind], match.start(kind))
