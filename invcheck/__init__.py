@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from invcheck.api import Report, check, guard_satisfiable, load
     from invcheck.model.source import InputError
+    from invcheck.monitoring import Recorder, monitor
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Report", "check", "guard_satisfiable", "load"]
+__all__ = ["InputError", "Recorder", "Report", "check", "guard_satisfiable", "load", "monitor"]
 
 
 def __getattr__(name: str) -> object:
@@ -18,4 +19,5 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'invcheck' has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module("invcheck.api"), name)
+    home = "monitoring" if name in ("Recorder", "monitor") else "api"
+    return getattr(import_module(f"invcheck.{home}"), name)

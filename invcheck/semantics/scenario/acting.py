@@ -46,10 +46,7 @@ class Actor:
         if kind == "wait":
             return self._wait()
         if kind == "lapse":
-            kept = tuple(output for output in part.owed if output.name not in self.rules.outputs)
-            return [
-                self._moved(part._replace(owed=o), True) for o in dict.fromkeys((part.owed, kept))
-            ]
+            return self._lapse()
         outcomes = self.stepper.disturbed(part.moment, self.world)
         return [self._moved(part._replace(moment=o.moment), True, o.facts) for o in outcomes]
 
@@ -174,7 +171,8 @@ class Actor:
         for outcome in outcomes:
             if outcome.kind != "lost":
                 told = part.told if outcome.kind == "deferred" else ()
-                after = Part(part.moment, part.owed, told, part.waiting[1:])
+                unshown = () if part.stance == "seeking" else part.owed
+                after = Part(part.moment, unshown, told, part.waiting[1:])
                 yield from self._steps([outcome], after, kind="event", sender=sender, span=span)
         steps = self.world.after(idle, self._optional)
         quiet = [outcome for outcome in steps if not self._owes(outcome.outputs)]
@@ -209,6 +207,13 @@ class Actor:
         outcomes = self.stepper.whatever(part.moment, self.world)
         steps = [outcome._replace(outputs=()) for outcome in outcomes if outcome.kind != "idle"]
         yield from self._steps(steps, Part(part.moment, stance="roaming"))
+
+    def _lapse(self) -> Iterator[Advance]:
+        part = self.part
+        yield Advance(self.run, True)
+        if part.owed and part.owed[0].name in self.rules.outputs:
+            for owed in with_a_first(part.owed[1:]):
+                yield self._moved(part._replace(owed=owed), False)
 
     def _flush(self) -> Iterator[Advance]:
         part = self.part = self.part._replace(owed=(), stance="")

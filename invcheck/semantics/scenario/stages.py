@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from invcheck.model.findings import Step
-from invcheck.model.names import loose
 from invcheck.model.scenario import Given, Invariant, Let, Lifecycle, Message, walk
 from invcheck.model.source import AnyValue, Formula
 from invcheck.semantics.scenario.phases import (
@@ -60,11 +59,9 @@ class Stager:
         cast = self.cast
         lifeline, machine = cast.lifelines[who], cast.machines[who]
         free = cast.mode(lifeline) == "free"
-        spelt = loose if machine.lenient or cast.scenario.lenient else str
 
         def unshown(name: str) -> bool:
-            lists = ((n.fragment.operator, map(spelt, n.fragment.names)) for n in context.unshown)
-            return free or any((spelt(name) in names) == (op == "ignore") for op, names in lists)
+            return free or any(cast.ties.hides(n.fragment, machine, name) for n in context.unshown)
 
         outputs = (name for name in machine.outputs if context.forbidding or unshown(name))
         triggers = {*filter(unshown, machine.triggers), *lifeline.unseen} - {*machine.internal}

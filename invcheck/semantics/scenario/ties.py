@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from invcheck.model.actions import Call, Send
 from invcheck.model.machine import Machine, prose_flag
+from invcheck.model.names import loose
 from invcheck.model.scenario import (
     Fragment,
     Given,
@@ -57,10 +58,22 @@ class Ties:
             case Fragment():
                 if id(statement) not in self._inside:
                     inner = (m for operand in statement.operands for m in self.in_operand(operand))
-                    self._inside[id(statement)] = tuple(dict.fromkeys(inner))
+                    self._inside[id(statement)] = tuple(
+                        dict.fromkeys((*inner, *self._hushed(statement)))
+                    )
                 return self._inside[id(statement)]
             case _:
                 return ()
+
+    def hides(self, fragment: Fragment, machine: Machine, name: str) -> bool:
+        """Whether this `ignore` or `consider` lets the machine's message happen unshown."""
+        spelt = loose if machine.lenient or self.scenario.lenient else str
+        return (spelt(name) in map(spelt, fragment.names)) == (fragment.operator == "ignore")
+
+    def _hushed(self, fragment: Fragment) -> list[str]:
+        """The lifelines that may give outputs unshown in the fragment, though it does not draw them."""
+        machines = self.machines.items() if fragment.operator in ("ignore", "consider") else ()
+        return [name for name, m in machines if any(self.hides(fragment, m, o) for o in m.outputs)]
 
     def in_operand(self, operand: Operand) -> list[str]:
         return [*self._in_guard(operand), *(m for each in operand.body for m in self.members(each))]
