@@ -33,12 +33,13 @@ class Bench(NamedTuple):
 
     def race(self, job: Job) -> Row:
         (_, ours), *others = self._costs(job)
+        target = f"{job.speedup:g}x" if job.speedup else ""
         if not others:
-            return [*_cells(ours), *[""] * 5, f"{job.speedup:g}x"], None
-        name, theirs = min(others, key=lambda other: other[1])
+            return [*_cells(ours), *[""] * 5, target], None
+        ((name, theirs),) = others
         ratio = theirs.wall / ours.wall
-        cells = [*_cells(ours), name, *_cells(theirs), f"{ratio:.1f}x", f"{job.speedup:g}x"]
-        return cells, ratio >= (job.speedup or 0)
+        cells = [*_cells(ours), name, *_cells(theirs), f"{ratio:.1f}x", target]
+        return cells, ratio >= job.speedup if job.speedup else None
 
     def limit(self, job: Job) -> Row:
         ((_, cost),) = self._costs(job)
@@ -50,12 +51,11 @@ class Bench(NamedTuple):
         costs = []
         for size in (STARTUP_SIZE, series.size, GROWTH * series.size):
             folder = self._folder(f"scaling-{series.name}-{size}")
-            costs += self.stopwatch.best([series.build(folder, Random(self.seed), size)], folder)
+            run = series.build(folder, Random(self.seed), size)
+            costs += self.stopwatch.best([run], folder).values()
         start, small, large = costs
-        time = (large.cpu - start.cpu) / max(small.cpu - start.cpu, _LEAST_SECONDS)
-        memory = (large.megabytes - start.megabytes) / max(
-            small.megabytes - start.megabytes, _LEAST_MEGABYTES
-        )
+        time = _growth(start.cpu, small.cpu, large.cpu, _LEAST_SECONDS)
+        memory = _growth(start.megabytes, small.megabytes, large.megabytes, _LEAST_MEGABYTES)
         cells = [f"{cost.cpu:.2f} s, {cost.megabytes:.0f} MB" for cost in costs]
         cells += [f"{time:.1f}x", f"{memory:.1f}x", f"{MOST_GROWTH}x"]
         return [f"{series.size:,} {series.unit}", *cells], max(time, memory) <= MOST_GROWTH
@@ -65,8 +65,7 @@ class Bench(NamedTuple):
         runs = job.build(folder, Random(self.seed))
         for run in runs:
             self.stopwatch.script(run, folder)
-        runs = runs[:1] if self.only_us else runs
-        return list(zip((run.name for run in runs), self.stopwatch.best(runs, folder), strict=True))
+        return list(self.stopwatch.best(runs[:1] if self.only_us else runs, folder).items())
 
     def _folder(self, name: str) -> Path:
         folder = self.root / name
@@ -74,6 +73,10 @@ class Bench(NamedTuple):
             shutil.rmtree(folder)
         folder.mkdir(parents=True)
         return folder
+
+
+def _growth(start: float, small: float, large: float, least: float) -> float:
+    return max(large - start, least) / max(small - start, least)
 
 
 def _cells(cost: Cost) -> list[str]:
@@ -107,7 +110,7 @@ def _arguments() -> argparse.Namespace:
     add("--only-us", action="store_true", help="run no peer")
     add("--scaling", action="store_true", help="time each command at two sizes instead")
     add("--keep", type=Path, metavar="DIR", help="leave inputs, scripts and outputs in DIR/JOB")
-    add("--timeout", type=float, default=120, metavar="SECONDS", help="for one run (default 120)")
+    add("--timeout", type=float, default=300, metavar="SECONDS", help="for one run (default 300)")
     add(
         "--peers",
         type=Path,

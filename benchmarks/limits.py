@@ -13,9 +13,18 @@ from benchmarks.job import Job, Run, matches, proving
 
 _HERE = Path(__file__).parent
 
-# Seconds and megabytes for the jobs of cases/, by the job's name or else its module's.
-_CASE_LIMITS: dict[str, tuple[float | None, float | None]] = {}
-_CASES_WITH_ERRORS = {"formats"}
+# Seconds and megabytes for the jobs of cases/, where they have a limit.
+_CASE_LIMITS = {
+    "binding-flat": (5, None),
+    "binding-guessed": (5, None),
+    "monitor": (10, None),
+    "monitor-with-machine": (10, None),
+    "repository": (5, None),
+    "systems-million": (None, 500),
+    "xmi": (5, 500),
+}
+# The exit status, where it is not 0: errors are planted, or the search is cut short on purpose.
+_CASE_STATUS = {"formats": 1, "systems-deadlock": 1, "systems-million": 3}
 
 
 def _room(folder: Path, _: Random) -> list[Run]:
@@ -109,8 +118,8 @@ def _cases() -> Iterator[Job]:
                 name = path.stem + function.removeprefix("build").replace("_", "-")
                 texts = (getdoc(each) or "" for each in (module, build))
                 description = " ".join(text.partition("\n")[0] for text in texts).strip()
-                limits = _CASE_LIMITS.get(name) or _CASE_LIMITS.get(path.stem, (None, None))
-                run = partial(_case, build, int(name in _CASES_WITH_ERRORS))
+                limits = _CASE_LIMITS.get(name, (None, None))
+                run = partial(_case, build, _CASE_STATUS.get(name, 0))
                 yield Job(name, description, run, None, *limits)
 
 

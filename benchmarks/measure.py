@@ -42,10 +42,17 @@ class Stopwatch(NamedTuple):
         path.write_text(f"{header}{run.command}\n", encoding="utf-8")
         return path
 
-    def best(self, runs: list[Run], folder: Path) -> list[Cost]:
-        """The fastest round of each. They take turns, so that a busy spell hits them alike."""
-        rounds = [[self._once(run, folder) for run in runs] for _ in range(self.runs)]
-        return [min(costs) for costs in zip(*rounds, strict=True)]
+    def best(self, runs: list[Run], folder: Path) -> dict[str, Cost]:
+        """The fastest round of ours, and of the peer's run that wins the first round.
+
+        The two take turns, so that a busy spell hits them alike.
+        """
+        best = {run.name: self._once(run, folder) for run in runs}
+        ours, *peers = runs
+        finalists = [ours, *sorted(peers, key=lambda run: best[run.name])[:1]]
+        for run in finalists * (self.runs - 1):
+            best[run.name] = min(best[run.name], self._once(run, folder))
+        return {run.name: best[run.name] for run in finalists}
 
     def _once(self, run: Run, folder: Path) -> Cost:
         # GNU time gives the peak: a direct child's would start at the size of this process.

@@ -33,6 +33,8 @@ mtype state = Comfortable;
 int x, y;
 #define HARSH ((x > {hot} && y > {damp}) || x <= {cold})
 #define ZONE (state == Uncomfortable -> HARSH : !HARSH)
+#define HOLDS (!ZONE || x > {hot} || x <= {cold})
+#define TOP {top}
 active proctype room() {{
 end: do
   :: atomic {{ line?weatherTurns -> state = Uncomfortable }};
@@ -41,13 +43,10 @@ end: do
 }}
 active proctype user() {{
   line!weatherTurns;
-  d_step {{
-    for (x : 0 .. {top}) {{
-      for (y : 0 .. {top}) {{ assert(!ZONE || x > {hot} || x <= {cold}) }}
-    }}
-    skip
-  }}
+  {trial}
 }}"""
+_SELECT = "atomic { select(x : 0 .. TOP); select(y : 0 .. TOP); assert(HOLDS); x = 0; y = 0 }"
+_SWEEP = "d_step { for (x : 0 .. TOP) { for (y : 0 .. TOP) { assert(HOLDS) } }; skip }"
 
 _TABLE_INV = """\
 machine Fork {
@@ -105,11 +104,11 @@ def _walk(folder: Path, dice: Random, states: int, messages: int) -> list[Run]:
     return [proving(folder, walks.model(walk)), *_spin(folder, walks.promela(walk), "-w16")]
 
 
-def _wide_room(folder: Path, dice: Random) -> list[Run]:
+def _wide_room(folder: Path, dice: Random, trial: str) -> list[Run]:
     cold, hot = sorted(dice.sample(range(1, 20_000), 2))
     numbers = {"top": 20_000, "cold": cold, "hot": hot, "damp": dice.randrange(20_000)}
     ours = proving(folder, [_ROOM_INV.format(**numbers)], by="zone")
-    return [ours, *_spin(folder, [_ROOM_PROMELA.format(**numbers)], "-w16")]
+    return [ours, *_spin(folder, [_ROOM_PROMELA.format(trial=trial, **numbers)], "-w16 -m50000")]
 
 
 def _philosophers(folder: Path, dice: Random, seats: int) -> list[Run]:
@@ -124,7 +123,7 @@ def _philosophers(folder: Path, dice: Random, seats: int) -> list[Run]:
         promela.append(f"  run Philosopher({at}, {first}, {second}, granted[{at}]);")
         promela.append(f"  run Fork(take[{at}], put[{at}]);")
     ours = proving(folder, [*inv, "  invariant not (p0.Eating and p1.Eating)\n}"])
-    return [ours, *_spin(folder, [*promela, "} }"], "-w21 -m1000000")]
+    return [ours, *_spin(folder, [*promela, "} }"], "-w19 -m300000")]
 
 
 def _guards(folder: Path, dice: Random, states: int, faults: int) -> list[Run]:
@@ -197,10 +196,16 @@ JOBS = [
     ),
     Job(
         "wide-room",
-        "A true invariant of the Room, with x and y in 0..20,000. SPIN tries the pairs of values "
-        "in one d_step, so that it need not store 400 million states.",
-        _wide_room,
+        "A true invariant of the Room, with x and y in 0..20,000. SPIN takes the values with "
+        "`select`, inside `atomic` so that it need not store 400 million states.",
+        partial(_wide_room, trial=_SELECT),
         speedup=50,
+    ),
+    Job(
+        "wide-room-sweep",
+        "The same, tuned for SPIN: two loops in one `d_step` become a plain C loop over the "
+        "values, with no search.",
+        partial(_wide_room, trial=_SWEEP),
     ),
     Job(
         "guards",
@@ -229,7 +234,8 @@ JOBS = [
         "philosophers",
         "Six philosophers and six forks that talk through queues: no deadlock, and two neighbours "
         "never eat together. SPIN has atomic steps, partial-order reduction with `xr` hints, and a "
-        "channel for each kind of message in place of deferral.",
+        "channel for each kind of message in place of deferral. Only invcheck also looks for "
+        "overflow and lost messages.",
         partial(_philosophers, seats=6),
         speedup=2,
     ),

@@ -41,10 +41,15 @@ def _simulate(folder: Path, dice: Random, size: int) -> Run:
 
 
 def _explore(folder: Path, _: Random, size: int) -> Run:
-    machine = f"machine Clock {{\n  var n: int in 0..{size} = 0\n  state On\n  [*] -> On"
-    step = f"  On -> On : tick / n := (n + 1) mod {size}\n}}"
-    write(folder / "model.inv", [machine, step, "system Tower {\n  object clock: Clock\n}"])
-    return Run("invcheck explore model.inv", matches(r"([\d,]+) states"), [f"{size:,}"])
+    """Two clocks, of which one has a hundred values."""
+    model = [
+        f"machine {name} {{\n  var n: int in 0..{values} = 0\n  state On\n  [*] -> On\n"
+        f"  On -> On : tick / n := (n + 1) mod {values}\n}}"
+        for name, values in (("Minutes", 100), ("Hours", size))
+    ]
+    model.append("system Tower {\n  object m: Minutes\n  object h: Hours\n}")
+    write(folder / "model.inv", model)
+    return Run("invcheck explore model.inv", matches(r"([\d,]+) states"), [f"{100 * size:,}"])
 
 
 def _monitor(folder: Path, _: Random, size: int) -> Run:
@@ -90,7 +95,7 @@ SERIES = [
     Series("check", _WALK, 1000, _check),
     Series("zones", _WALK, 1000, partial(_listing, "zones", r"user → e\d")),
     Series("simulate", "events, on a tenth as many states", 4000, _simulate),
-    Series("explore", "system states", 20_000, _explore),
+    Series("explore", "hundreds of system states", 500, _explore),
     Series("traces", _WALK, 1000, partial(_listing, "traces --whole", r"\be\d\b")),
     Series("monitor", "log rows", 50_000, _monitor),
     Series("export", _WALK, 1000, partial(_listing, "export --to plantuml", r"user -> device")),

@@ -73,8 +73,10 @@ def promela(walk: Walk) -> Iterator[str]:
             step = f"atomic {{ line?{event} -> n = n + {gain} }}" if gain else f"line?{event}"
             yield f"  :: {step}; goto end{target}"
         yield "fi;"
-    yield "}\nactive proctype user() {"
-    yield from (f"  line!{event};" for event in walk.events)
+    # A table compiles in about half the time that a statement for each message takes.
+    yield f"}}\nhidden mtype script[{len(walk.events)}] = {{ {', '.join(walk.events)} }};"
+    yield "active proctype user() {\n  int at;"
+    yield f"  for (at : 0 .. {len(walk.events) - 1}) {{ line!script[at] }};"
     yield f"  assert(n == {walk.total})\n}}"
 
 
