@@ -111,7 +111,13 @@ class Player:
         """The states after the first waiting message is taken."""
         (_, event), others = state.waiting[0], state.waiting[1:]
         taken = self._reacting(self._ready(state._replace(waiting=()), leeway), event)
+        taken = [*taken, *self._overtaking(state, event)]
         return [after._replace(waiting=others) for after in taken]
+
+    def _overtaking(self, state, event):
+        """The event is taken, and the outputs that might have gone unshown can still be shown."""
+        taken = self._reacting(frozenset([state]), event)
+        return [after._replace(outputs=state.outputs + after.outputs) for after in taken]
 
     def _ready(self, state, leeway):
         """Where silent steps lead it with nothing left to do."""
@@ -216,7 +222,7 @@ class Player:
             taken += [
                 owing._replace(waiting=(*owing.waiting, (line, event)))
                 for owing in self.forced(state, leeway)
-                if self.owes(owing, leeway)
+                if owing.outputs
             ]
         return self.all_at_rest(taken, leeway)
 
