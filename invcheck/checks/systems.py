@@ -10,10 +10,10 @@ from invcheck.model.exploration import Exploration
 from invcheck.model.findings import Finding, Verdict, finding
 from invcheck.model.machine import Machine
 from invcheck.model.results import Results
-from invcheck.model.source import Formula
+from invcheck.model.source import Formula, Span
 from invcheck.model.system import System
 from invcheck.search.reach import scaled
-from invcheck.search.systems.bounds import never_overflows
+from invcheck.search.systems.bounds import may_overflow
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.invariants import first_breach
 from invcheck.search.systems.properties import Properties
@@ -26,6 +26,7 @@ from logic.solver import Solver
 
 MOST_STATES = 2_000_000
 _FEW_STATES = 1_500
+_MOST_LISTED = 16
 
 
 class SystemFindings(NamedTuple):
@@ -39,19 +40,23 @@ class SystemFindings(NamedTuple):
 def check_system(system: System, machines: Mapping[str, Machine], solver: Solver) -> SystemFindings:
     """A small system is searched in full, as that gives the shortest runs and needs no solver."""
     wiring, most = Wiring(system, machines), scaled(MOST_STATES, solver)
-    graph = Graph(Stepping(wiring, solver, reducing=False))
-    graph.search(min(_FEW_STATES, most))
-    if not (graph.finished or graph.cut or wiring.dynamic):
-        reduced = searched(wiring, solver, most, reducing=True)
-        overflows = any(incident.kind == "overflow" for incident in reduced.incidents)
-        if not reduced.finished or (not overflows and never_overflows(reduced, solver)):
-            return SystemRules(reduced, solver).all()
+    graph = searched(wiring, solver, most if wiring.dynamic else _FEW_STATES, reducing=False)
+    if graph.finished or graph.cut or wiring.dynamic:
+        return SystemRules(graph, solver).all()
+    reduced = searched(wiring, solver, most, reducing=True)
+    doubtful = may_overflow(reduced, solver) if reduced.finished else []
+    if not doubtful:
+        return SystemRules(reduced, solver).all()
+    graph = Graph(Stepping(wiring, solver, set(range(len(wiring.seats))) - set(doubtful)))
     graph.search(most)
-    return SystemRules(graph, solver).all()
+    if graph.finished or any(incident.kind == "overflow" for incident in graph.incidents):
+        return SystemRules(graph, solver).all()
+    return SystemRules(reduced, solver, "there were too many more to rule out an overflow").all()
 
 
 def searched(wiring: Wiring, solver: Solver, most: int, *, reducing: bool) -> Graph:
-    graph = Graph(Stepping(wiring, solver, reducing=reducing))
+    hasty = range(len(wiring.seats)) if reducing and not wiring.dynamic else ()
+    graph = Graph(Stepping(wiring, solver, hasty))
     graph.search(most)
     return graph
 
@@ -63,9 +68,10 @@ def explore_system(
     most: int,
     progress: Callable[[int, int], None] | None,
 ) -> Exploration:
-    graph = Graph(Stepping(Wiring(system, model.machines), solver, reducing=False))
+    graph = Graph(Stepping(Wiring(system, model.machines), solver))
     graph.search(most, progress)
-    rules, properties = SystemRules(graph, solver), Properties(graph)
+    rules = SystemRules(graph, solver)
+    properties = Properties(graph, whole=not (rules.gap or rules.blur))
     found = rules.all()
     only = model._replace(scenarios={}, systems={system.name: system})
     results = Results(only, (*found.faults, *found.findings), tuple(found.verdicts))
@@ -73,7 +79,7 @@ def explore_system(
     return Exploration(
         system.name,
         *sizes,
-        rules.gap,
+        rules.gap or rules.blur,
         tuple(properties.objects()),
         properties.reversible(),
         results,
@@ -81,33 +87,24 @@ def explore_system(
 
 
 class SystemRules:
-    """`gap` says why the search proves nothing, if it does not."""
+    """`gap` says why the search may have missed runs, and `blur` why it may have made some up."""
 
-    def __init__(self, graph: Graph, solver: Solver):
+    def __init__(self, graph: Graph, solver: Solver, gap: str = ""):
         self.graph = graph
         self.solver = solver
         self.seats = graph.stepping.wiring.seats
-        self.system = system = graph.stepping.wiring.system
-        self.blurred = any(own.locals.blurred for own in graph.stepping.stations)
-        crowded = [
-            i.name
-            for i in graph.incidents
-            if i.kind == "full" and i.name not in dict(system.instances)
-        ]
-        self.gap = graph.cut
-        if crowded:
-            self.gap = f"`new` would make more of {crowded[0]} than `instances` allows by default"
-        elif not graph.finished and not graph.cut:
-            self.gap = f"{len(graph.states) - len(graph.steppers):,} more were waiting at the limit"
+        self.system = graph.stepping.wiring.system
+        self.blur = next(filter(None, (own.locals.blur for own in graph.stepping.stations)), "")
+        self.gap = gap or graph.cut or _gap(graph)
 
     def all(self) -> SystemFindings:
         name, span = self.system.name, self.system.span
         findings, faults = list(self._of_system()), list(self._faults())
-        if self.blurred:
-            findings, faults = [self._doubted(found) for found in findings], []
-        if self.gap or self.blurred:
+        if self.blur:
+            findings, faults = [self._doubted(found) for found in (*findings, *faults)], []
+        if self.gap or self.blur:
             question = f"{name} is free of deadlock, overflow and lost messages"
-            findings.append(undecided(span, question, self._extent()))
+            findings.append(self._undecided(span, question))
         verdicts = []
         for invariant in self.system.invariants:
             verdict, found = self._judged(invariant)
@@ -116,18 +113,22 @@ class SystemRules:
         own = [[found._replace(scenario=name) for found in some] for some in (findings, faults)]
         return SystemFindings(own[0], own[1], verdicts)
 
-    def _extent(self) -> str:
-        reason = self.gap or "a message carries an unbounded value, which was left open"
-        return f"{len(self.graph.steppers):,} states were searched; {reason}"
+    def _undecided(self, span: Span, question: str) -> Finding:
+        reason = self.gap or self.blur or "the solver gave out"
+        extent = f"{len(self.graph.steppers):,} states were searched; {reason}"
+        advice = "give the data small ranges, state `instances`, or raise --effort or --max-states"
+        return undecided(span, question, extent)._replace(help=advice)
 
     def _doubted(self, found: Finding) -> Finding:
-        return undecided(found.span, found.message, self._extent())._replace(trace=found.trace)
+        return self._undecided(found.span, found.message)._replace(trace=found.trace)
 
     def _of_system(self) -> Iterator[Finding]:
         graph, span = self.graph, self.system.span
         if graph.states and (deadlock := first_deadlock(graph)):
-            names = listed((self.seats[seat].name for seat in deadlock.seats), "and")
-            details = tuple(self._waiting(seat, deadlock.state) for seat in deadlock.seats[:8])
+            names = listed((self.seats[seat].name for seat in deadlock.seats), "and", _MOST_LISTED)
+            details = tuple(
+                self._waiting(seat, deadlock.state) for seat in deadlock.seats[:_MOST_LISTED]
+            )
             message = f"in {self.system.name}, {names} can get stuck for ever"
             yield finding(
                 "deadlock", span, message, details=details, trace=run_to(graph, deadlock.state)
@@ -152,21 +153,21 @@ class SystemRules:
     def _loss(self, incident: Incident) -> str:
         who, move = self.seats[incident.seat].name, incident.move
         if move is None:
-            return f"`{incident.name}` can be on its way to {who} when that is deleted"
+            return f"`{incident.name}` can be on its way to {who} when that is gone"
         if move.kind != "lost":
             return f"{who} can send `{incident.name}` to an object that is not there"
-        return f"{who} can drop `{incident.name}` while it is {listed(move.story.before or ['ended'], 'and')}"
+        states = listed(move.story.before or ["ended"], "and")
+        return f"{who} can drop `{incident.name}` while it is {states}"
 
     def _waiting(self, seat: int, state: int) -> tuple[str, str]:
         own = self.graph.stepping.stations[seat].locals
         config = own.config(self.graph.stations(state)[seat].state)
+        name = self.seats[seat].name
         if config is None:
-            return self.seats[seat].name, "cannot start"
+            return name, "cannot start"
         events = own.stepper.expected(config)
         where = f"is {listed(state_names(own.stepper, config), 'and')}"
-        return self.seats[
-            seat
-        ].name, f"{where}, and waits for {quoted(events)}" if events else where
+        return name, f"{where}, and waits for {quoted(events)}" if events else where
 
     def _faults(self) -> Iterator[Finding]:
         seen = set()
@@ -190,10 +191,10 @@ class SystemRules:
     def _judged(self, invariant: Formula) -> tuple[Verdict, list[Finding]]:
         verdict = Verdict(self.system.name, "", invariant.text, invariant.span, "unknown")
         breach = first_breach(self.graph, invariant.term, self.solver)
-        if not breach and not self.gap:
+        if not (breach or self.gap or self.blur):
             return verdict._replace(verdict="proved", by="run"), []
-        if not breach or breach.values is None or self.blurred:
-            return verdict, [undecided(invariant.span, f"`{invariant.text}` holds", self._extent())]
+        if not breach or breach.values is None or self.blur:
+            return verdict, [self._undecided(invariant.span, f"`{invariant.text}` holds")]
         rule = "division-by-zero" if breach.undefined else "state-invariant"
         message = (
             fault_message(rule, invariant.text)
@@ -203,3 +204,11 @@ class SystemRules:
         trace = run_to(self.graph, breach.state)
         found = finding(rule, invariant.span, message, counter_model=breach.values, trace=trace)
         return verdict._replace(verdict="violated"), [found]
+
+
+def _gap(graph: Graph) -> str:
+    for incident in graph.incidents:
+        if incident.kind == "full" and not graph.stepping.wiring.assumes_room(incident.name):
+            return f"`new` can make more of {incident.name} than `instances` has room for"
+    waiting = len(graph.states) - len(graph.steppers)
+    return f"{waiting:,} more were waiting at the limit" if waiting else ""

@@ -14,6 +14,7 @@ class ObjectSummary(NamedTuple):
 
     name: str
     machine: str
+    from_outside: tuple[str, ...]
     queue: int
     transitions: int
     dead: tuple[str, ...]

@@ -46,8 +46,10 @@ def _rows(each: Exploration) -> list[Row]:
     size = f"{each.states:,} states, {each.transitions:,} transitions"
     bounds = ", ".join(f"{o.name} {o.queue}" for o in each.objects)
     dead = [f"{o.name}: {title}" for o in each.objects for title in o.dead]
+    outside = [f"{o.name}: {', '.join(o.from_outside)}" for o in each.objects if o.from_outside]
     rows = [
         ("size", f"{size}; cut short: {each.cut}" if each.cut else size),
+        *captioned("from outside", outside or ["no event"]),
         ("queues", f"{'at least' if each.cut else 'at most'} {bounds} (room for {each.capacity})"),
         *captioned("not seen" if each.cut else "dead", dead or ["no transition"]),
     ]

@@ -1,4 +1,4 @@
-"""That no queue overflows, by counting.
+"""Which queues cannot overflow, by counting.
 
 However the moves are ordered, each object is in one state and no message is taken more often than
 it is sent. If no counts of the moves that allow this overfill a queue, no run does.
@@ -15,10 +15,13 @@ from logic.terms import ZERO, App, Const, Term, Var
 _MOST_MOVES = 3_000
 
 
-def never_overflows(graph: Graph, solver: Solver) -> bool:
-    """`graph` must be finished, so that it has seen every move that can come before an overflow."""
+def may_overflow(graph: Graph, solver: Solver) -> list[int]:
+    """The seats for which counting does not rule it out.
+
+    `graph` must be finished, so that it has seen every move that can come before an overflow.
+    """
     if len(graph.moves) > _MOST_MOVES:
-        return False
+        return list(range(len(graph.stepping.stations)))
     stepping = graph.stepping
     held: dict[object, dict[Term, Number]] = defaultdict(lambda: defaultdict(int))
     queued: dict[int, dict[Term, Number]] = defaultdict(lambda: defaultdict(int))
@@ -26,13 +29,10 @@ def never_overflows(graph: Graph, solver: Solver) -> bool:
     for count, (seat, move) in zip(counts, graph.moves, strict=True):
         held[seat, move.before][count] -= 1
         held[seat, move.after][count] += 1
-        changes = [
-            (e.seat, stepping.stations[e.seat].heard(e.event), 1)
-            for e in move.effects
-            if e.kind == "send"
-        ]
+        changes = [(e.seat, e.event, 1) for e in move.effects if e.kind == "send"]
         for owner, event, change in (*changes, *([(seat, move.takes, -1)] if move.takes else [])):
-            held[owner, event][count] += change
+            for form in dict.fromkeys((event, stepping.stations[owner].heard(event))):
+                held[owner, form][count] += change
             queued[owner][count] += change
     first = {(seat, station.state) for seat, station in enumerate(graph.stations(0))}
     facts = [App(">=", (count, ZERO)) for count in counts]
@@ -40,5 +40,9 @@ def never_overflows(graph: Graph, solver: Solver) -> bool:
         App(">=", (linear_term(terms, int(key in first)), ZERO)) for key, terms in held.items()
     ]
     too_many = Const(stepping.capacity + 1)
-    overflow = any_of(App(">=", (linear_term(terms, 0), too_many)) for terms in queued.values())
-    return solver.decide(all_of([*facts, overflow])) is False
+    full = {seat: App(">=", (linear_term(terms, 0), too_many)) for seat, terms in queued.items()}
+
+    def possible(overflow: Term) -> bool:
+        return solver.decide(all_of([*facts, overflow])) is not False
+
+    return [s for s in full if possible(full[s])] if possible(any_of(full.values())) else []

@@ -1,7 +1,8 @@
-"""The states of a system, breadth first. A state is one integer: a station's number for each seat."""
+"""The states of a system, breadth first. A state is one integer, with a station for each seat."""
 
 from array import array
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Generic, TypeVar
 
 from invcheck.search.systems.locals import Effect, LocalMove
@@ -10,8 +11,6 @@ from invcheck.search.systems.stepping import Happening, Incident, Stepping
 from invcheck.semantics.machine.moments import TooComplex
 
 _BATCH = 20_000
-_ENDS = -1
-"""In place of the bits of those that step: the run ends here, so nobody can be called stuck."""
 
 _Row = TypeVar("_Row")
 
@@ -37,8 +36,9 @@ _Option = tuple[int, int, tuple[tuple[int, _Table[_Delivery]], ...], int]
 class Graph:
     """The edges of state `s` are `targets[starts[s]:starts[s + 1]]`, each with a move in `labels`.
 
-    `steppers[s]` has a bit for each object that can step there. `incidents` gives the first state
-    from which each one happens. `cut` says why the search is not whole, if it is not.
+    `steppers[s]` has a bit for each object that can step there. It is negative if a step ends the
+    run, and then counts all whom that step might have set going. `incidents` gives the first state
+    from which each one happens. `cut` says why the search cannot go on, if it cannot.
     """
 
     def __init__(self, stepping: Stepping):
@@ -56,13 +56,12 @@ class Graph:
         self._numbers: dict[int, int] = {}
         self._deliveries: dict[Effect, _Table[_Delivery]] = {}
         seats = range(len(stepping.stations))
-        self._tables = [
-            (BITS * seat, _Table(lambda n, seat=seat: self._options(seat, n))) for seat in seats
-        ]  # type: ignore[misc]
+        self._tables = [(BITS * seat, _Table(partial(self._options, seat))) for seat in seats]
+        self._ending = _Table(self._ending_bits)
         try:
             self._add(self._packed(dict(enumerate(stepping.first()))), -1)
-        except TooComplex:
-            self.cut = _TOO_MUCH_DATA
+        except TooComplex as error:
+            self._stop(error)
 
     @property
     def finished(self) -> bool:
@@ -75,8 +74,8 @@ class Graph:
             done = len(self.steppers)
             try:
                 expand(done, min(len(self.states), done + _BATCH, done + most // 20 + 1))
-            except TooComplex:
-                self.cut = _TOO_MUCH_DATA
+            except TooComplex as error:
+                self._stop(error)
             if progress:
                 progress(min(len(self.states), most), most)
 
@@ -92,8 +91,13 @@ class Graph:
         stations = self.stations(index)
         for seat in range(len(stations)):
             for each in self.stepping.happenings(seat, stations):
-                after = each.stations and self._packed(dict(enumerate(stations)) | each.stations)
-                yield each, after if each.stations is not None else None  # type: ignore[misc]
+                if each.stations is None:
+                    yield each, None
+                else:
+                    yield each, self._packed(dict(enumerate(stations)) | each.stations)
+
+    def _stop(self, error: TooComplex) -> None:
+        self.cut = str(error) or "one step has too many outcomes to list"
 
     def _expand(self, first: int, last: int) -> None:
         """The hot loop."""
@@ -126,7 +130,7 @@ class Graph:
         for index in range(first, last):
             steppers = 0
             for happening, after in list(self.happenings(index)):
-                steppers |= self._noted(happening)
+                steppers |= self._noted(happening, _mover(happening))
                 if after is not None:
                     self.targets.append(self._add(after, index))
                     self.labels.append(self.seen_moves[happening.moved[0]])
@@ -144,14 +148,18 @@ class Graph:
         own = self.stepping.stations
         return sum(own[seat].number(station) << BITS * seat for seat, station in stations.items())
 
-    def _noted(self, happening: Happening) -> int:
+    def _noted(self, happening: Happening, mover: int) -> int:
         """Each table is filled while the first state that needs it is expanded."""
         for incident in happening.incidents:
             self.incidents.setdefault(incident, len(self.steppers))
         for moved in happening.moved:
             if self.seen_moves.setdefault(moved, len(self.moves)) == len(self.moves):
                 self.moves.append(moved)
-        return _ENDS if happening.stations is None else happening.steppers
+        return self._ending[mover] if happening.stations is None else happening.steppers
+
+    def _ending_bits(self, mover: int) -> int:
+        wiring = self.stepping.wiring
+        return sum(1 << seat for seat in wiring.influenced_by(mover)) | -1 << len(wiring.seats)
 
     def _change(self, seat: int, number: int, happening: Happening) -> int:
         return (
@@ -164,23 +172,24 @@ class Graph:
         options = []
         for move in own.locals.moves(station.state, next(iter(station.queue), None)).moves:
             happening = self.stepping.own_part(seat, station, move)
-            bits = self._noted(happening)
+            bits = self._noted(happening, seat)
             sends = tuple(
-                (BITS * e.seat, self._delivering(e)) for e in move.effects if e.kind == "send"
+                (BITS * e.seat, self._delivering(seat, e)) for e in move.effects if e.kind == "send"
             )
             options.append(
                 (self._change(seat, number, happening), bits, sends, self.seen_moves[seat, move])
             )
         return options
 
-    def _delivering(self, effect: Effect) -> _Table[_Delivery]:
+    def _delivering(self, sender: int, effect: Effect) -> _Table[_Delivery]:
         def fill(number: int) -> _Delivery:
             happening = self.stepping.delivered(
                 effect, self.stepping.stations[effect.seat].all[number]
             )
-            return self._change(effect.seat, number, happening), self._noted(happening)
+            return self._change(effect.seat, number, happening), self._noted(happening, sender)
 
         return self._deliveries.setdefault(effect, _Table(fill))
 
 
-_TOO_MUCH_DATA = "an object's own data, or its deferred events, kept growing"
+def _mover(happening: Happening) -> int:
+    return happening.moved[0][0] if happening.moved else happening.incidents[0].seat

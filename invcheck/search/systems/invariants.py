@@ -6,7 +6,7 @@ from invcheck.model.findings import Values
 from invcheck.model.machine import state_flagged
 from invcheck.model.scenario import owner_of
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.locals import STARTING
+from invcheck.search.systems.locals import ABSENT, STARTING
 from invcheck.search.systems.stations import BITS, MASK
 from invcheck.semantics.machine.moments import OPEN
 from logic.definedness import defined, truly
@@ -24,9 +24,11 @@ class Breach(NamedTuple):
 
 
 def first_breach(graph: Graph, invariant: Term, solver: Solver) -> Breach | None:
+    """It is judged once its objects have started, and while the variables that it reads exist."""
     wiring = graph.stepping.wiring
     owners = {var: owner_of(var.name, wiring.index) for var in variables_in(invariant)}
     seats = sorted({wiring.index[owner] for owner, _ in owners.values()})
+    valued = {wiring.index[o] for o, name in owners.values() if state_flagged(Var(name)) is None}
     mask = sum(MASK << BITS * seat for seat in seats)
     firsts = dict(
         zip(map(mask.__and__, reversed(graph.states)), range(len(graph.states))[::-1], strict=True)
@@ -36,7 +38,8 @@ def first_breach(graph: Graph, invariant: Term, solver: Solver) -> Breach | None
     for index in sorted(firsts.values()):
         stations = graph.stations(index)
         states = tuple(stations[seat].state for seat in seats)
-        if states not in seen and STARTING not in states:
+        judged = STARTING not in states and all(stations[s].state != ABSENT for s in valued)
+        if judged and states not in seen:
             seen.add(states)
             breach = _breach(graph, index, invariant, owners, solver)
             if breach and breach.values is not None:
@@ -57,7 +60,8 @@ def _breach(
         if (state := state_flagged(Var(name))) is not None:
             values[var] = TRUE if moment and state in moment.config.active else FALSE
             continue
-        value = moment.values[own.stepper.layout.slot[name]] if moment else OPEN
+        slot = own.stepper.layout.slot.get(name)
+        value = own.stepper.identity if slot is None else moment.values[slot]
         apart: dict[Var, Term] = {
             v: Var(f"{owner}{v.name}", v.sort) for v in variables_in(value, *known)
         }

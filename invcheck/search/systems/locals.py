@@ -1,15 +1,17 @@
 """One object's own states, numbered, with its steps worked out once for each."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import product
 from typing import Literal, NamedTuple
 
-from invcheck.model.actions import Call, Send, flattened, formulas_of
 from invcheck.model.findings import Step
-from invcheck.model.machine import SENDER, TOP
-from invcheck.search.canonical import canonical, opened
+from invcheck.search.canonical import canonical, opened, slots_of
 from invcheck.search.machine_runs import Broken
+from invcheck.search.reach import scaled
 from invcheck.search.space import Point
+from invcheck.search.systems.narrowing import narrowings
 from invcheck.semantics.machine.moments import (
     OPEN,
     Config,
@@ -22,19 +24,22 @@ from invcheck.semantics.machine.moments import (
     World,
 )
 from invcheck.semantics.machine.orders import every_order
-from invcheck.semantics.machine.stepper import Stepper
 from invcheck.semantics.notes import note_of
-from invcheck.semantics.wiring import GONE, Wiring
-from logic.fold import all_of, any_of, exists, negate
+from invcheck.semantics.wiring import GONE, OUTSIDE, Wiring
+from logic.fold import equal
 from logic.solver import Solver
-from logic.sorts import NONE, REFERENCE, UNTYPED, Value
-from logic.terms import Const, Term, variables_in
+from logic.sorts import NONE, REFERENCE, UNTYPED, Sort, Value
+from logic.terms import Const, Term, Var, variables_in
+from logic.typecheck import fits
 
 ABSENT, STARTING = 0, 1
 """The numbers of the two states in which an object has no configuration."""
 
 _MOST_DEFERRED = 24
 _MOST_STATES = 60_000
+_MOST_UNBOUNDED = 1_200
+_MOST_SYMBOLIC = 60
+_MOST_ARGUMENTS = 1_024
 
 
 class Effect(NamedTuple):
@@ -46,8 +51,9 @@ class Effect(NamedTuple):
 
 
 class LocalMove(NamedTuple):
-    """`kind` is the outcome's, `fault`, or `narrowed` where nothing happens but that the object's
-    open values turn out to enable nothing. `takes` is the message that it takes from the queue."""
+    """`kind` is the outcome's, `fault`, or `narrowed` where nothing happens but that more is known
+    of the object's open values. `takes` is the message that it takes from the queue, and `drops`
+    names the queued or deferred one that it loses."""
 
     before: int
     after: int
@@ -56,25 +62,8 @@ class LocalMove(NamedTuple):
     effects: tuple[Effect, ...] = ()
     arrows: tuple[int, ...] = ()
     takes: Occurrence | None = None
+    drops: str = ""
     fault: tuple[Broken, tuple[tuple[str, Value], ...]] | None = None
-
-
-class _Maker(World):
-    """A world in which `new` takes the first seats that are free."""
-
-    unknown_sender = Const("(outside)", REFERENCE)
-
-    def __init__(self, solver: Solver, facts: tuple[Term, ...], free: dict[str, list[str]]):
-        super().__init__(solver, facts)
-        self.free = free
-        self.full: list[str] = []
-
-    def create(self, machine: str, earlier: int) -> Term | None:
-        names = self.free.get(machine, [])
-        if earlier < len(names):
-            return Const(names[earlier], REFERENCE)
-        self.full.append(machine)
-        return None
 
 
 class Moves(NamedTuple):
@@ -84,34 +73,55 @@ class Moves(NamedTuple):
     full: list[str]
 
 
-class Locals:
-    """`blurred` is set once a message has carried a value that could only be left open."""
+class _Maker(World):
+    """A world in which `new` takes the first seats that are free."""
 
-    def __init__(self, wiring: Wiring, seat: int, kept: Collection[str], solver: Solver):
+    unknown_sender = OUTSIDE
+
+    def __init__(
+        self, solver: Solver, facts: tuple[Term, ...], wiring: Wiring, free: Iterable[int]
+    ):
+        super().__init__(solver, facts)
+        self.free = {seat: wiring.seats[seat] for seat in free}
+        self.full: list[str] = []
+
+    def create(self, machine: str, earlier: int) -> Term | None:
+        names = [seat.name for seat in self.free.values() if seat.machine.name == machine]
+        if earlier < len(names):
+            return Const(names[earlier], REFERENCE)
+        self.full.append(machine)
+        return None
+
+
+_Result = tuple[Moment, tuple[Effect, ...]]
+
+
+class Locals:
+    """`blur` says why the moves may be more than the object's true ones, if they may."""
+
+    def __init__(self, wiring: Wiring, seat: int, solver: Solver):
         self.wiring = wiring
         self.seat = seat
         self.solver = solver
-        name, machine, settings, _ = wiring.seats[seat]
-        self.stepper = Stepper(
-            machine, name, settings, kept=kept, shows=lambda a: not isinstance(a, Call)
-        )
+        self.stepper = wiring.stepper(seat)
         self.points: list[Point] = [Point(None), Point(None)]
-        self.blurred = False
+        self.blur = ""
         self._numbers: dict[Point, int] = {}
-        self._outside = wiring.from_outside(machine)
         self._known: dict[object, Moves] = {}
-        self._forgets_sender = (
-            self.stepper.layout.sender_slot is not None and not _reads_sender_later(self.stepper)
-        )
+        self._values: dict[str, set[object]] = defaultdict(set)
 
     def config(self, state: int) -> Config | None:
         return self.points[state].state.config if state > STARTING else None
 
     def moves(self, state: int, head: Occurrence | None, free: tuple[int, ...] = ()) -> Moves:
-        """What the object can do with this message at the head of its queue, and these seats free."""
+        """What it can do with this message at the head of its queue, and these seats free."""
         key = state, head, free
         if key not in self._known:
-            self._known[key] = self._new_moves(state, head, free)
+            world = _Maker(self.solver, self.points[state].facts, self.wiring, free)
+            moves = list(dict.fromkeys(self._new_moves(state, head, world)))
+            self._known[key] = Moves(moves, world.full)
+            if world.unsure:
+                self.blur = "the solver could not tell whether a step is possible"
         return self._known[key]
 
     def without(self, state: int, rewrite: Rewrite) -> int:
@@ -120,137 +130,132 @@ class Locals:
         moment, facts = self.points[state]
         return self._number(Point(self._rewritten(moment, rewrite), facts))
 
-    def _new_moves(self, state: int, head: Occurrence | None, free: tuple[int, ...]) -> Moves:
-        moment, facts = self.points[state]
-        seats = self.wiring.seats
-        names: dict[str, list[str]] = {}
-        for seat in free:
-            names.setdefault(seats[seat].machine.name, []).append(seats[seat].name)
-        world = _Maker(self.solver, facts, names)
-        moves: list[LocalMove] = []
-
-        def add(
-            step: Callable[[], Iterable[Outcome]], takes: Occurrence | None = None
-        ) -> list[Outcome]:
-            outcomes = list(step())
-            for outcome in outcomes:
-                moves.extend(self._moves_of(state, moment, outcome, world, takes))
-            for fault in world.faults:
-                shown = tuple((name, t.value) for name, t in fault.shown if isinstance(t, Const))
-                story = self._story(moment, fault.outcome, takes)
-                broken = Broken(fault.rule, fault.span, fault.subject), shown
-                moves.append(LocalMove(state, state, "fault", story, takes=takes, fault=broken))
-            world.faults = []
-            return outcomes
-
+    def _new_moves(self, state: int, head: Occurrence | None, world: _Maker) -> Iterator[LocalMove]:
         if state == STARTING:
-            add(lambda: self.stepper.start(world))
-        elif state != ABSENT:
-            moment = opened(moment, self._rewritten, world)
-            due = self.stepper.urgent(moment, world)
-            add(lambda: (each._replace(urgent=True) for each in due if each.kind != "idle"))
-            for rest in (each for each in due if each.kind == "idle"):
-                unprompted = add(
-                    lambda rest=rest: world.after(rest, lambda m: self._unprompted(m, world))
-                )  # type: ignore[misc]
-                if head:
-                    add(
-                        lambda rest=rest: world.after(rest, lambda m: self._taking(m, head, world)),
-                        head,
-                    )  # type: ignore[misc]
-                elif unprompted:
-                    moves += self._narrowed(state, rest, unprompted, world)
-        self.blurred |= world.unsure
-        return Moves(list(dict.fromkeys(moves)), world.full)
-
-    def _unprompted(self, moment: Moment, world: World) -> list[Outcome]:
-        return self.stepper.unseen(moment, self._outside, world) + self.stepper.optional(
-            moment, world
-        )
-
-    def _taking(self, moment: Moment, event: Occurrence, world: "_Maker") -> list[Outcome]:
-        """A message whose arguments do not fit enables nothing, so it is lost."""
-        outcomes = self.stepper.receive(moment, event, world)
-        return outcomes or (
-            [] if world.faults or world.full else [Outcome("lost", moment, cause=event.name)]
-        )
-
-    def _narrowed(
-        self, state: int, rest: Outcome, enabled: list[Outcome], world: World
-    ) -> Iterator[LocalMove]:
-        """Open values may be such that no step is enabled. A guard in words is taken to come true."""
-        layout = self.stepper.layout
-        own = {
-            term
-            for name, term in zip(layout.names, rest.moment.values, strict=True)
-            if name[0] != "["
-        }
-        held = {var for term in own for var in term.variables} | set(variables_in(*world.facts))
-        conditions = (all_of(outcome.facts) for outcome in enabled)
-        stuck = negate(
-            any_of(exists((v for v in variables_in(c) if v not in held), c) for c in conditions)
-        )
-        if world.possible([*rest.facts, stuck]):
-            for point in canonical(
-                rest.moment, (*world.facts, *rest.facts, stuck), self._rewritten, world
-            ):
+            yield from self._as_moves(state, None, self.stepper.start(world), world)
+        if state <= STARTING:
+            return
+        moment = opened(self.points[state].state, self._rewritten, world)
+        due = self.stepper.urgent(moment, world)
+        steps = [each._replace(urgent=True) for each in due if each.kind != "idle"]
+        yield from self._as_moves(state, moment, steps, world)
+        for rest in (each for each in due if each.kind == "idle"):
+            own = world.after(rest, partial(self.wiring.unprompted, self.stepper, world=world))
+            yield from self._as_moves(state, moment, own, world)
+            taken = world.after(rest, partial(self._taking, head, world)) if head else []
+            yield from self._as_moves(state, moment, taken, world, head)
+            steps += own + taken
+        for fact in narrowings(self.stepper.layout, moment, steps, world):
+            for point in canonical(moment, (*world.facts, fact), self._rewritten, world):
                 yield LocalMove(state, self._number(point), "narrowed", Step("silent"))
 
-    def _moves_of(
+    def _taking(self, event: Occurrence, world: _Maker, moment: Moment) -> list[Outcome]:
+        """A message whose arguments do not fit enables nothing, so it is lost."""
+        refusals = len(world.full)
+        outcomes = self.stepper.receive(moment, event, world)
+        if outcomes or world.faults or len(world.full) > refusals:
+            return outcomes
+        return [Outcome("lost", moment, cause=event.name)]
+
+    def _as_moves(
         self,
         state: int,
         before: Moment | None,
-        outcome: Outcome,
-        world: World,
-        takes: Occurrence | None,
+        outcomes: list[Outcome],
+        world: _Maker,
+        takes: Occurrence | None = None,
     ) -> Iterator[LocalMove]:
-        if len(outcome.moment.deferred) > _MOST_DEFERRED:
-            raise TooComplex
-        story = self._story(before, outcome, takes)
-        if self._forgets_sender:
-            slot, values = self.stepper.layout.sender_slot, outcome.moment.values
-            values = tuple(OPEN if at == slot else value for at, value in enumerate(values))
-            outcome = outcome._replace(moment=outcome.moment._replace(values=values))
+        """The moves for these outcomes, and for the faults that were noted along with them."""
+        for outcome in outcomes:
+            deferred = len(outcome.moment.deferred)
+            if deferred > _MOST_DEFERRED:
+                raise TooComplex(f"{self._name} can defer more than {_MOST_DEFERRED} events")
+            recalled = before is not None and deferred < len(before.deferred)
+            drops = outcome.cause if outcome.kind == "lost" and (takes or recalled) else ""
+            story = self._story(before, outcome, takes)
+            for after, effects in self._results(outcome, world):
+                yield LocalMove(
+                    state, after, outcome.kind, story, effects, outcome.arrows, takes, drops
+                )
+        for fault in world.faults:
+            shown = tuple((name, t.value) for name, t in fault.shown if isinstance(t, Const))
+            story = self._story(before, fault.outcome, takes)
+            broken = Broken(fault.rule, fault.span, fault.subject), shown
+            yield LocalMove(state, state, "fault", story, takes=takes, fault=broken)
+        world.faults = []
 
-        def both(pair: tuple[Moment, tuple[Output, ...]], rewrite: Rewrite) -> object:
-            return self._rewritten(pair[0], rewrite), tuple(o.rewritten(rewrite) for o in pair[1])
+    def _results(self, outcome: Outcome, world: _Maker) -> Iterator[tuple[int, tuple[Effect, ...]]]:
+        moment, facts = self._without_sender(outcome.moment), (*world.facts, *outcome.facts)
+        for order in every_order(outcome.outputs):
+            for choice in product(*(self._effects(output, world) for output in order)):
+                effects = tuple(filter(None, choice))
+                for (after, sent), known in self._enumerated((moment, effects), facts, world):
+                    closed = self._closed(after, sent, known)
+                    for point in canonical(after, known, self._rewritten, world):
+                        yield self._number(point), closed
 
-        facts = (*world.facts, *outcome.facts)
-        for (moment, outputs), known in canonical(
-            (outcome.moment, outcome.outputs), facts, both, world
-        ):
-            for point in canonical(moment, known, self._rewritten, world):
-                for order in every_order(outputs):
-                    for effects in product(*map(self._effects, order)):
-                        after, done = self._number(point), tuple(filter(None, effects))
-                        yield LocalMove(
-                            state, after, outcome.kind, story, done, outcome.arrows, takes
-                        )
+    def _without_sender(self, moment: Moment) -> Moment:
+        slot = self.stepper.layout.sender_slot
+        if slot is None:
+            return moment
+        values, remembers = list(moment.values), self.wiring.role(self.seat).remembers_sender
+        if not remembers or values[slot] is OPEN:
+            values[slot] = OUTSIDE
+        return moment._replace(values=tuple(values))
 
-    def _effects(self, output: Output) -> list[Effect | None]:
+    def _effects(self, output: Output, world: _Maker) -> list[Effect | None]:
         """The things of which one happens for this output."""
-        wiring = self.wiring
-        target = (
-            str(output.target.value)
-            if isinstance(output.target, Const) and output.target is not OPEN
-            else None
+        wiring, aim = self.wiring, output.target
+        target = str(aim.value) if isinstance(aim, Const) and aim is not OPEN else None
+        if aim.variables and not wiring.system.routes:
+            self.blur = f"{self._name} uses a reference that could name any object"
+        if output.kind == "new" or output.kind == "delete":
+            seat = wiring.index.get(target or "")
+            return [None if seat is None else Effect(output.kind, seat)]
+        if target == NONE or aim is GONE:
+            return [Effect("lost", self.seat, Occurrence(output.name))]
+        receivers = wiring.receivers(self.seat, output.name, target, world.free)
+        return [Effect("send", seat, self._message(seat, output)) for seat in receivers] or [None]
+
+    def _message(self, receiver: int, output: Output) -> Occurrence:
+        name = self.wiring.trigger(receiver, output.name)
+        declared = self.wiring.seats[receiver].machine.parameters.get(name, ())
+        needed = self.wiring.role(receiver).parameters(name)
+        args = (
+            arg if sort or not (wanted == UNTYPED or fits(arg.sort, wanted)) else OPEN
+            for arg, sort, (_, wanted) in zip(output.args, needed, declared, strict=False)
         )
-        if output.kind in ("new", "delete"):
-            return [Effect(output.kind, wiring.index[target]) if target in wiring.index else None]  # type: ignore[arg-type, index]
-        if target in (NONE, GONE):
-            return [Effect("lost", self.seat, Occurrence(output.name, sender=output.target))]
-        effects: list[Effect | None] = []
-        for seat in wiring.receivers(self.seat, output.name, target):
-            name = wiring.trigger(seat, output.name)
-            parameters = wiring.seats[seat].machine.parameters.get(name, ())
-            args = [
-                OPEN if p.sort == UNTYPED else arg
-                for arg, p in zip(output.args, parameters, strict=False)
-            ]
-            self.blurred |= any(arg.variables for arg in args)
-            known = tuple(OPEN if arg.variables else arg for arg in args)
-            effects.append(Effect("send", seat, Occurrence(name, known, self.stepper.identity)))
-        return effects or [None]
+        return Occurrence(name, tuple(args), self.stepper.identity)
+
+    def _enumerated(self, result: _Result, facts: tuple[Term, ...], world: World) -> list[Point]:
+        """The result for each value of the finite symbols that its messages carry."""
+        carried = variables_in(*(arg for effect in result[1] for arg in effect.event.args))
+        cases = [facts]
+        for var in carried:
+            if values := var.sort.values(_MOST_ARGUMENTS // len(cases)):
+                cases = [(*c, equal(var, Const(v, var.sort))) for c in cases for v in values]
+        possible = (case for case in cases if case is facts or world.possible(case))
+        return [p for case in possible for p in canonical(result, case, self._both, world)]
+
+    def _closed(
+        self, moment: Moment, effects: tuple[Effect, ...], facts: tuple[Term, ...]
+    ) -> tuple[Effect, ...]:
+        """No symbol may pass between objects. One of which nothing is known is just `OPEN`."""
+        if not any(arg.variables for effect in effects for arg in effect.event.args):
+            return effects
+        terms = [*(term for term, _ in slots_of((moment, effects), self._both)), *facts]
+        uses = Counter(var for term in terms for var in term.variables)
+        closed = []
+        for effect in effects:
+            event = effect.event
+            declared = self.wiring.seats[effect.seat].machine.parameters.get(event.name, ())
+            for arg, (_, sort) in zip(event.args, declared, strict=False):
+                unknown = isinstance(arg, Var) and uses[arg] == 1 and arg.sort == sort
+                if arg.variables and not unknown:
+                    self.blur = f"`{event.name}` carries too many values to try each"
+            args = tuple(OPEN if arg.variables else arg for arg in event.args)
+            closed.append(effect._replace(event=event._replace(args=args)))
+        return tuple(closed)
 
     def _story(self, before: Moment | None, outcome: Outcome, takes: Occurrence | None) -> Step:
         prompted = takes or (outcome.event and not outcome.urgent)
@@ -261,31 +266,36 @@ class Locals:
 
     def _number(self, point: Point) -> int:
         if point not in self._numbers:
-            if len(self.points) > _MOST_STATES:
-                raise TooComplex
+            self._watch_growth(point)
             self._numbers[point] = len(self.points)
             self.points.append(point)
         return self._numbers[point]
 
+    def _watch_growth(self, point: Point) -> None:
+        """Data with no bound is given up far sooner than data that must come to an end."""
+        if len(self.points) > scaled(_MOST_STATES, self.solver):
+            raise TooComplex(f"{self._name} alone has more than {len(self.points) - 1:,} states")
+        layout = self.stepper.layout
+        for name, sort, value in zip(layout.names, layout.sorts, point.state.values, strict=True):
+            if _is_endless(sort):
+                seen = self._values[name]
+                seen.add((value, point.facts) if value.variables else value)
+                most = _MOST_SYMBOLIC if value.variables else _MOST_UNBOUNDED
+                if len(seen) > scaled(most, self.solver):
+                    raise TooComplex(f"`{self._name}.{name}` kept taking new values")
+
+    @property
+    def _name(self) -> str:
+        return self.wiring.seats[self.seat].name
+
     def _rewritten(self, moment: Moment, rewrite: Rewrite) -> Moment:
         return moment.rewritten(rewrite, self.stepper.layout.sorts)
 
+    def _both(self, result: _Result, rewrite: Rewrite) -> _Result:
+        moment = self._rewritten(result[0], rewrite)
+        return moment, tuple(e._replace(event=e.event.rewritten(rewrite)) for e in result[1])
 
-def _reads_sender_later(stepper: Stepper) -> bool:
-    """Whether `sender` is read outside the transition that the message fires."""
-    machine = stepper.machine
-    prompt = [
-        arrow
-        for arrow in machine.transitions
-        if arrow.triggers and all(trigger.kind == "event" for trigger in arrow.triggers)
-        if arrow.source == TOP or machine.vertex[arrow.source].kind == "state"
-    ]
-    own = {action for arrow in prompt for action in flattened(arrow.actions)}
-    later = [action for action in machine.actions if action not in own]
-    terms = [formula.term for action in later for formula in formulas_of(action)]
-    terms += [
-        getattr(arrow.guard, "term", OPEN) for arrow in machine.transitions if arrow not in prompt
-    ]
-    terms += [each.term for vertex in machine.vertices for each in vertex.predicates]
-    replies = any(isinstance(action, Send) and action.target == SENDER.name for action in later)
-    return replies or any(SENDER in term.variables for term in terms)
+
+def _is_endless(sort: Sort) -> bool:
+    unbounded = sort.kind == "real" or (sort.kind == "int" and not sort.bounded)
+    return unbounded or any(map(_is_endless, sort.parts))

@@ -6,18 +6,21 @@ from invcheck.model.exploration import ObjectSummary
 from invcheck.model.machine import Transition
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.locals import STARTING
-from invcheck.search.systems.stations import BITS, MASK
+from invcheck.search.systems.stations import BITS, MASK, Station, Stations
 from invcheck.search.systems.stuck import Standings
-from logic.graphs import components
+from invcheck.semantics.machine.moments import OPEN
+from logic.graphs import components, reachable
+from logic.terms import Const
 
 
 class Properties:
-    """All but the queues' bounds and the transitions seen to fire need a finished search."""
+    """All but the queues' bounds and the transitions seen to fire need a `whole` search."""
 
-    def __init__(self, graph: Graph):
+    def __init__(self, graph: Graph, *, whole: bool):
         self.graph = graph
+        self.whole = whole
         self._bottoms: list[list[int]] = []
-        for component in components([0], graph.successors) if graph.finished else ():
+        for component in components([0], graph.successors) if whole else ():
             inside = set(component)
             if all(inside.issuperset(graph.successors(index)) for index in component):
                 self._bottoms.append(component)
@@ -27,21 +30,21 @@ class Properties:
 
     def reversible(self) -> bool | None:
         """Whether the system can always get back to a state in which it has just started."""
-        graph = self.graph
-        if not graph.finished:
+        graph, own = self.graph, self.graph.stepping.stations
+        if not self.whole:
             return None
-        starting = [0]
-        started = set()
-        for index in starting:
-            if all(station.state != STARTING for station in graph.stations(index)):
-                started.add(index)
-            else:
-                edges = zip(self._labels(index), graph.successors(index), strict=True)
-                onward = (
-                    after for label, after in edges if graph.moves[label][1].before == STARTING
-                )
-                starting += [after for after in onward if after not in starting]
-        return all(not started.isdisjoint(bottom) for bottom in self._bottoms)
+        starting = reachable([0], self._while_starting)
+        every = (graph.stations(index) for index in starting)
+        starts = [each for each in every if all(station.state != STARTING for station in each)]
+        return all(
+            any(all(map(_is_at, own, graph.stations(s), start)) for s in bottom for start in starts)
+            for bottom in self._bottoms
+        )
+
+    def _while_starting(self, index: int) -> list[int]:
+        graph = self.graph
+        edges = zip(self._labels(index), graph.successors(index), strict=True)
+        return [after for label, after in edges if graph.moves[label][1].before == STARTING]
 
     def objects(self) -> Iterator[ObjectSummary]:
         graph = self.graph
@@ -60,10 +63,11 @@ class Properties:
             live = tuple(
                 title for at, title in drawn.items() if all(at in each for each in recurring)
             )
-            whole = graph.finished
-            starves = self._starves(seat) if whole else None
+            starves = self._starves(seat) if self.whole else None
+            outside = tuple(sorted(graph.stepping.wiring.from_outside(machine)))
+            counts = bound, len(drawn)
             yield ObjectSummary(
-                name, machine.name, bound, len(drawn), dead, live if whole else None, starves
+                name, machine.name, outside, *counts, dead, live if self.whole else None, starves
             )
 
     def _labels(self, index: int) -> list[int]:
@@ -76,18 +80,19 @@ class Properties:
     def _starves(self, seat: int) -> bool:
         """Whether it can wait for ever, while each object that stays able to move does move."""
         graph, own = self.graph, self.graph.stepping.stations[seat]
-        standing = Standings(own.locals).of
+        standing = Standings(graph, seat).of
         waits = [standing(station.state) == "waiting" for station in own.all]
         steps = [mover == seat and move.kind == "fired" for mover, move in graph.moves]
         bits = [1 << mover for mover, _ in graph.moves]
 
+        def is_waiting(index: int) -> bool:
+            return waits[graph.states[index] >> BITS * seat & MASK]
+
         def others(index: int) -> list[tuple[int, int]]:
             edges = zip(self._labels(index), graph.successors(index), strict=True)
-            return [(label, after) for label, after in edges if not steps[label]]
+            return [(at, after) for at, after in edges if not steps[at] and is_waiting(after)]
 
-        waiting = (
-            at for at, state in enumerate(graph.states) if waits[state >> BITS * seat & MASK]
-        )
+        waiting = filter(is_waiting, range(len(graph.states)))
         for component in components(waiting, lambda index: [after for _, after in others(index)]):
             inside, moving, always = set(component), 0, -1
             for index in component:
@@ -96,6 +101,16 @@ class Properties:
             if not always & ~moving and graph.steppers[component[0]] >= 0:
                 return True
         return False
+
+
+def _is_at(own: Stations, station: Station, start: Station) -> bool:
+    """A value that was open at the start may be any."""
+    now, then = (own.locals.points[each.state].state for each in (station, start))
+    if station.queue != start.queue or not (now and then):
+        return station == start
+    values = zip(now.values, then.values, strict=True)
+    same = all(new is old for new, old in values if isinstance(old, Const) and old is not OPEN)
+    return same and bool(now._replace(values=()) == then._replace(values=()))
 
 
 def _title(arrow: Transition, name: Callable[[str], str]) -> str:

@@ -2,7 +2,7 @@
 
 The partial-order reduction lives here. A message that an object takes without sending anything,
 when that is all it can do, commutes with every step of every other object. So it is taken at once,
-and the states between are never stored. This can hide only a full queue, which `bounds` rules out.
+and the states between are never stored. This can hide only a full queue: see `bounds`.
 """
 
 from collections.abc import Callable, Hashable
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from invcheck.search.systems.locals import ABSENT, STARTING, LocalMove, Locals
 from invcheck.semantics.machine.moments import OPEN, Occurrence, TooComplex
 from invcheck.semantics.wiring import GONE
-from logic.sorts import REFERENCE, Sort
+from logic.sorts import REFERENCE, Sort, Table, Value
 from logic.terms import Const, Term
 
 BITS = 20
@@ -31,19 +31,19 @@ class Stations:
         self.all = [Station(ABSENT), Station(STARTING)]
         self._numbers = {station: number for number, station in enumerate(self.all)}
         self._view = view
-        self._remembers_sender = locals_.stepper.layout.sender_slot is not None
+        self._role = locals_.wiring.role(locals_.seat)
 
     def number(self, station: Station) -> int:
         if station not in self._numbers:
             if len(self.all) > MASK:
-                raise TooComplex
+                raise TooComplex("one queue can be filled in over a million ways")
             self._numbers[station] = len(self.all)
             self.all.append(station)
         return self._numbers[station]
 
     def heard(self, event: Occurrence) -> Occurrence:
         """The message as this object's queue holds it."""
-        return event if self._remembers_sender else event._replace(sender=OPEN)
+        return event if self._role.needs_sender(event.name) else event._replace(sender=OPEN)
 
     def after(self, station: Station, move: LocalMove) -> Station:
         return Station(move.after, station.queue[1:] if move.takes else station.queue)
@@ -63,10 +63,25 @@ class Stations:
 
     def forgetting(self, station: Station, name: str) -> Station:
         """The station once the object of that name is deleted, and its seat may be filled again."""
-        old, new = Const(name, REFERENCE), Const(GONE, REFERENCE)
+        old = Const(name, REFERENCE)
 
         def rewrite(term: Term, _: Sort | None) -> Term:
-            return new if term is old else term
+            if not isinstance(term, Const):
+                return term
+            if isinstance(term.value, Table):
+                return Const(_forgetting(term.value, term.sort, name), term.sort)
+            return GONE if term is old else term
 
         queue = tuple(event.rewritten(rewrite) for event in station.queue)
         return Station(self.locals.without(station.state, rewrite), queue)
+
+
+def _forgetting(value: Value, sort: Sort, name: str) -> Value:
+    if not isinstance(value, Table):
+        return GONE.value if sort.kind == "reference" and value == name else value
+    keys, values = sort.parts
+    table = Table(_forgetting(value.default, values, name))
+    for key, entry in value.entries:
+        if keys.kind != "reference" or key != name:
+            table = table.put(key, _forgetting(entry, values, name))
+    return table

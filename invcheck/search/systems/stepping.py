@@ -1,15 +1,12 @@
 """One step of a whole system, on a list of stations. `graph` keeps its results in tables."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from invcheck.model.actions import Send, formulas_of
 from invcheck.model.machine import state_flagged
-from invcheck.model.scenario import owner_of
 from invcheck.search.systems.locals import ABSENT, STARTING, Effect, LocalMove, Locals
 from invcheck.search.systems.stations import Station, Stations
-from invcheck.semantics.machine.layout import needed_variables
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
 from logic.terms import Var
@@ -17,7 +14,7 @@ from logic.terms import Var
 
 class Incident(NamedTuple):
     """`lost`: a message is dropped by `seat`, or finds nobody there. `overflow`: its queue is full.
-    `fault`: its own step has one. `full`: there is no room for a new object of the machine `name`."""
+    `fault`: its own step has one. `full`: its `new` finds no room for a machine of that `name`."""
 
     kind: str
     seat: int
@@ -42,24 +39,16 @@ class Happening(NamedTuple):
 
 
 class Stepping:
-    def __init__(self, wiring: Wiring, solver: Solver, *, reducing: bool):
+    """The seats in `hasty` take their messages at once where nobody can notice."""
+
+    def __init__(self, wiring: Wiring, solver: Solver, hasty: Collection[int] = ()):
         self.wiring = wiring
         self.capacity = wiring.system.queue
-        self.reducing = reducing and not wiring.dynamic
-        read: list[list[str]] = [[] for _ in wiring.seats]
-        for var in {var for each in wiring.system.invariants for var in each.term.variables}:
-            owner, name = owner_of(var.name, wiring.index)
-            read[wiring.index[owner]].append(name)
-        self.watched = [seat for seat, names in enumerate(read) if names]
         self.stations = []
-        for seat, (_, machine, _, _) in enumerate(wiring.seats):
-            sent = (f.term for a in machine.actions if isinstance(a, Send) for f in formulas_of(a))
-            kept = needed_variables(
-                machine, [*read[seat], *(v.name for t in sent for v in t.variables)]
-            )
-            own = Locals(wiring, seat, kept, solver)
-            view = cache(partial(_view, own, sorted(read[seat])))
-            self.stations.append(Stations(own, view if self.reducing else None))
+        for seat, names in enumerate(wiring.watched):
+            own = Locals(wiring, seat, solver)
+            view = cache(partial(_view, own, names))
+            self.stations.append(Stations(own, view if seat in hasty else None))
 
     def first(self) -> list[Station]:
         """An object whose start is plain and sends nothing has started already."""
@@ -88,13 +77,10 @@ class Stepping:
             happening = self.own_part(seat, station, move)
             for effect in move.effects:
                 happening = self._applied(effect, happening, stations)
-            if (
-                happening.stations is not None
-                and not seats[seat].filled
-                and self._has_ended(seat, move)
-            ):
+            config = self.stations[seat].locals.config(move.after)
+            if config and self.wiring.leaves_at(seat, config):
                 happening = self._applied(Effect("delete", seat), happening, stations)
-            yield happening
+            yield self._forgetting_the_deleted(happening, stations)
 
     def own_part(self, seat: int, station: Station, move: LocalMove) -> Happening:
         """The move, as far as it concerns the object itself."""
@@ -117,47 +103,44 @@ class Stepping:
         if len(station.queue) >= self.capacity:
             return Happening(None, [], [Incident("overflow", seat, name)])
         queue = (*station.queue, self.stations[seat].heard(effect.event))
-        return self._settled(seat, station._replace(queue=queue), [], [])
+        happening = self._settled(seat, station._replace(queue=queue), [], [])
+        if happening.moved and not station.queue:  # `bounds` is the sharper for knowing the sender.
+            happening.moved[0] = seat, happening.moved[0][1]._replace(takes=effect.event)
+        return happening
 
     def _settled(
         self, seat: int, station: Station, moves: list[LocalMove], incidents: list[Incident]
     ) -> Happening:
         station, hastened = self.stations[seat].hastened(station)
         moves = [*moves, *hastened]
-        dropped = (
-            m for m in moves if m.kind == "lost" and (m.takes or self._was_deferred(seat, m))
-        )
-        incidents += [
-            Incident("lost", seat, move.story.text.partition(",")[0], move) for move in dropped
-        ]
+        incidents += [Incident("lost", seat, move.drops, move) for move in moves if move.drops]
         return Happening({seat: station}, [(seat, move) for move in moves], incidents)
-
-    def _was_deferred(self, seat: int, move: LocalMove) -> bool:
-        points = self.stations[seat].locals.points
-        return len(points[move.after].state.deferred) < len(points[move.before].state.deferred)
 
     def _applied(self, effect: Effect, so_far: Happening, stations: Sequence[Station]) -> Happening:
         if so_far.stations is None or effect.kind == "lost":
             return so_far
-        now = [so_far.stations.get(at, each) for at, each in enumerate(stations)]
+        seat = effect.seat
+        station = so_far.stations.get(seat, stations[seat])
         if effect.kind == "send":
-            more = self.delivered(effect, now[effect.seat])
+            more = self.delivered(effect, station)
         elif effect.kind == "new":
-            more = Happening({effect.seat: Station(STARTING)}, [], [])
+            more = Happening({seat: Station(STARTING)}, [], [])
         else:
-            name = self.wiring.seats[effect.seat].name
-            changed = {at: self.stations[at].forgetting(each, name) for at, each in enumerate(now)}
-            lost = [Incident("lost", effect.seat, event.name) for event in now[effect.seat].queue]
-            more = Happening(changed | {effect.seat: Station(ABSENT)}, [], lost)
+            moment = self.stations[seat].locals.points[station.state].state
+            waiting = (*(moment.deferred if moment else ()), *station.queue)
+            lost = [Incident("lost", seat, event.name) for event in waiting]
+            more = Happening({seat: Station(ABSENT)}, [], lost)
         changes = None if more.stations is None else so_far.stations | more.stations
         return Happening(changes, so_far.moved + more.moved, so_far.incidents + more.incidents)
 
-    def _has_ended(self, seat: int, move: LocalMove) -> bool:
-        own = self.stations[seat].locals
-        config = own.config(move.after)
-        return config is not None and all(
-            own.stepper.chart.vertex[s].kind == "final" for s in config.active
-        )
+    def _forgetting_the_deleted(self, done: Happening, stations: Sequence[Station]) -> Happening:
+        """This comes last, as the step's own messages may name an object that it deleted."""
+        changes = done.stations or {}
+        for seat in [seat for seat, station in changes.items() if station.state == ABSENT]:
+            name = self.wiring.seats[seat].name
+            for at, own in enumerate(self.stations):
+                changes[at] = own.forgetting(changes.get(at, stations[at]), name)
+        return done
 
 
 def _view(own: Locals, names: list[str], state: int) -> Hashable:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from invcheck.model.findings import Step
 from invcheck.search.replay import folded
 from invcheck.search.systems.graph import Graph
+from invcheck.search.systems.locals import STARTING
 from invcheck.search.systems.stepping import Happening, Incident
 
 
@@ -19,15 +20,25 @@ def run_to(graph: Graph, index: int, incident: Incident | None = None) -> tuple[
         for source, target in pairwise(path[::-1])
     ]
     if incident:
-        happenings += [each for each, _ in graph.happenings(index) if incident in each.incidents][
-            :1
-        ]
+        every = (each for each, _ in graph.happenings(index))
+        happenings.append(next(each for each in every if incident in each.incidents))
     steps = _told(graph, happenings)
-    if incident and incident.kind == "overflow" and happenings and happenings[-1].moved:
+    if len({step.lifeline for step in steps if step.kind != "message"}) < 2:
+        steps[:0] = _starts(graph)  # A report leaves out the names from a run of one object.
+    if incident and incident.kind == "overflow":
         seats = graph.stepping.wiring.seats
         sender = seats[happenings[-1].moved[0][0]].name
         steps.append(Step("message", seats[incident.seat].name, incident.name, sender))
     return folded(steps)
+
+
+def _starts(graph: Graph) -> list[Step]:
+    """The starts that came before the search's first state."""
+    return [
+        own.locals.moves(STARTING, None).moves[0].story
+        for own, station in zip(graph.stepping.stations, graph.stations(0), strict=True)
+        if station.state > STARTING
+    ]
 
 
 def _told(graph: Graph, happenings: list[Happening]) -> list[Step]:
@@ -37,7 +48,7 @@ def _told(graph: Graph, happenings: list[Happening]) -> list[Step]:
     steps = []
     for seat, move in (moved for happening in happenings for moved in happening.moved):
         sender = senders[seat].popleft() if move.takes and senders[seat] else ""
-        if move.kind != "narrowed" and (move.kind != "lost" or move.story.text[:1] != ","):
+        if move.kind != "narrowed" and (move.kind != "lost" or move.drops):
             steps.append(move.story._replace(sender=sender))
         for effect in move.effects:
             if effect.kind == "send":

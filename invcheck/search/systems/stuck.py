@@ -1,17 +1,18 @@
 """Objects that can never step again."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import cache
 from typing import Literal, NamedTuple
 
 from invcheck.model.machine import TOP
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.locals import ABSENT, STARTING, Locals
+from invcheck.search.systems.locals import ABSENT, STARTING
 from logic.graphs import components, reachable
 
 Standing = Literal["absent", "finished", "first", "waiting"]
 
 _SWEEPS = 3
+_MOST_FOLLOWED = 5_000
 
 
 class Deadlock(NamedTuple):
@@ -24,19 +25,16 @@ class Deadlock(NamedTuple):
 class Standings:
     """Whether it would be all right for an object to stay where it is."""
 
-    def __init__(self, own: Locals):
-        self._own = own
+    def __init__(self, graph: Graph, seat: int):
+        self._own = own = graph.stepping.stations[seat].locals
         self.of = cache(self._standing)
-        quiet = reachable([STARTING], self._quietly_after)
+        quietly: dict[int, list[int]] = defaultdict(list)
+        for move in (move for mover, move in graph.moves if mover == seat):
+            config = own.config(move.before)
+            if config is None or (config.completed and not move.effects):
+                quietly[move.before].append(move.after)
+        quiet = reachable([STARTING, graph.stations(0)[seat].state], quietly.__getitem__)
         self._first = {config.active for state in quiet if (config := own.config(state))}
-
-    def _quietly_after(self, state: int) -> Iterator[int]:
-        moment = self._own.points[state].state
-        for move in (
-            self._own.moves(state, None).moves if not moment or moment.config.completed else ()
-        ):
-            if state == STARTING or not move.effects:
-                yield move.after
 
     def _standing(self, state: int) -> Standing:
         config = self._own.config(state)
@@ -50,25 +48,32 @@ class Standings:
 
 
 def first_deadlock(graph: Graph) -> Deadlock | None:
-    """The nearest one. States that the search has not expanded count as free to go on."""
-    standings = [Standings(own.locals) for own in graph.stepping.stations]
-    for index, able in _not_all_able(graph, (1 << len(standings)) - 1):
-        now = [
-            own.of(each.state) for own, each in zip(standings, graph.stations(index), strict=True)
-        ]
-        stuck = [
-            seat
-            for seat, standing in enumerate(now)
-            if standing == "waiting" and not able >> seat & 1
-        ]
-        if not able and not stuck and "finished" not in now:
-            stuck = [seat for seat, standing in enumerate(now) if standing != "absent"]
-        if stuck:
-            return Deadlock(index, stuck)
-    return None
+    """The nearest one, followed on to where most objects are stuck.
+
+    States that the search has not expanded count as free to go on.
+    """
+    standings = [Standings(graph, seat) for seat in range(len(graph.stepping.stations))]
+    able = _not_all_able(graph, (1 << len(standings)) - 1)
+
+    def stuck_at(index: int) -> Deadlock:
+        stations = graph.stations(index)
+        now = [own.of(each.state) for own, each in zip(standings, stations, strict=True)]
+        if not able[index] and "waiting" not in now and "finished" not in now:
+            return Deadlock(index, [at for at, each in enumerate(now) if each != "absent"])
+        waiting = (at for at, each in enumerate(now) if each == "waiting")
+        return Deadlock(index, [at for at in waiting if not able[index] >> at & 1])
+
+    def onward(index: int) -> list[int]:
+        return [after for after in graph.successors(index) if after in able]
+
+    first = next((each for each in map(stuck_at, able) if each.seats), None)
+    if first is None:
+        return None
+    later = reachable([first.state], onward)[:_MOST_FOLLOWED]
+    return max(map(stuck_at, later), key=lambda deadlock: len(deadlock.seats))
 
 
-def _not_all_able(graph: Graph, everyone: int) -> list[tuple[int, int]]:
+def _not_all_able(graph: Graph, everyone: int) -> dict[int, int]:
     """The states from which some object never steps, each with the bits of those that do."""
     able = [bits & everyone for bits in graph.steppers]
     able += [everyone] * (len(graph.states) - len(able))
@@ -93,4 +98,4 @@ def _not_all_able(graph: Graph, everyone: int) -> list[tuple[int, int]]:
                 bits |= able[after]
         for index in component:
             able[index] = bits
-    return [(index, able[index]) for index in lacking if able[index] != everyone]
+    return {index: able[index] for index in lacking if able[index] != everyone}
