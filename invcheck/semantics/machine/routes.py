@@ -146,6 +146,8 @@ class Routes:
         together = [at]
         if arrow.targets and chart.vertex[arrow.targets[0]].kind == "join":
             together = chart.incoming[arrow.targets[0]]
+            if not arrow.triggers and any(chart.arrow(other).triggers for other in together):
+                return
             guards += [self.guard(other, COMPLETION) for other in together if other != at]
         others = tuple(chart.arrow(other).source for other in together if other != at)
         others = tuple(other for other in others if chart.vertex[other].kind == "state")

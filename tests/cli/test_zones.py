@@ -1,0 +1,30 @@
+import json
+from pathlib import Path
+
+from invcheck.cli.main import run
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def zones_of(case, scenario, capsys):
+    assert run(["zones", str(CASES / case), "--format", "json"]) == 0
+    scenarios = json.loads(capsys.readouterr().out)["scenarios"]
+    (lifeline,) = next(each for each in scenarios if each["name"] == scenario)["lifelines"]
+    return [(zone["after"], zone["states"]) for zone in lifeline["zones"]]
+
+
+def test_a_machine_rests_before_an_output_that_it_owes(capsys):
+    zones = zones_of("core/zone_boundaries.inv", "RestsBeforeItsOutput", capsys)
+    assert zones == [(None, [["Idle"]]), (11, [["Busy"]]), (13, [["Done"]])]
+
+
+def test_the_next_output_narrows_a_zone_and_a_later_trigger_does_not(capsys):
+    case = "core/zone_boundaries.inv"
+    assert zones_of(case, "TheReplyPicksTheRun", capsys)[1] == (29, [["In"]])
+    assert zones_of(case, "ALaterTriggerDoesNot", capsys)[1] == (37, [["Out"], ["In"]])
+
+
+def test_a_scenario_without_a_machine_is_no_pass(tmp_path, capsys):
+    (tmp_path / "a.inv").write_text("scenario S {\n lifeline a, b\n a -> b : m\n}")
+    assert run(["zones", str(tmp_path)]) == 3
+    assert "no lifeline has a machine" in capsys.readouterr().out

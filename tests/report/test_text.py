@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import pytest
+from rich.console import Console
+
+import invcheck
+from invcheck.cli.main import run
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+@pytest.fixture(autouse=True)
+def _in_the_cases(monkeypatch):
+    monkeypatch.chdir(CASES)
+
+
+@pytest.mark.parametrize("group", ["core", "machines", "scenarios"])
+def test_no_line_is_wider_than_80_columns(group):
+    lines = str(invcheck.check(*sorted(Path(group).iterdir()))).splitlines()
+    assert len(lines) > 10
+    assert [line for line in lines if len(line) > 80] == []
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("core/given.inv", "it would match after `open`, not drawn here, or if it began in Open"),
+        ("core/dhcp.inv", "owes first `discover`"),
+        ("core/dhcp.inv", "for its guard [free > 0]"),
+        ("core/no_silent_pass.inv", "client sends `request`, which Client never does"),
+        ("core/bad_name.inv", "did you mean `temp`?"),
+        ("core/room.inv", "assuming room keeps"),
+        ("machines/silent_steps.inv", "c takes after(30s) before line 26"),
+        ("scenarios/unbounded_loops.inv", "… 996 more turns"),
+    ],
+)
+def test_it_explains(case, words):
+    assert words in " ".join(str(invcheck.check(case)).split())
+
+
+def test_colour_is_for_terminals_that_want_it(monkeypatch, capsys):
+    def coloured():
+        run(["check", "core/room.inv"])
+        return "\x1b[" in capsys.readouterr().out
+
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    assert not coloured()
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert coloured()
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert not coloured()
+
+
+def test_rich_prints_the_same_words():
+    report = invcheck.check("core/room.inv")
+    console = Console(width=200)
+    with console.capture() as printed:
+        console.print(report)
+    assert printed.get().split() == str(report).split()
