@@ -172,7 +172,7 @@ class Player:
             if self.owes(each, leeway):
                 resting.add(each)
             elif not each.waiting:
-                resting.add(each._replace(heard=frozenset()))
+                resting.add(each if each.outputs else each._replace(heard=frozenset()))
             elif delivered := self._delivered(each, leeway):
                 return delivered
             else:

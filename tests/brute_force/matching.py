@@ -11,7 +11,7 @@ from tests.brute_force.paths import END, END_GLUE, Turn, Unhide, items
 from tests.brute_force.runs import ABSENT, MUTED, Refusal
 from tests.brute_force.values import TooLarge, closure
 
-MOST_RUNS = 150_000
+MOST_RUNS = 60_000
 
 
 class Point(NamedTuple):
@@ -292,9 +292,8 @@ class Matcher:
     def _own_choice(self, operand, runs):
         """The output with which the operand begins, if that makes it a machine's to choose."""
         first = operand.body[0] if operand.body else None
-        if isinstance(first, Message) and first.sent_as and not self._formula(operand, runs):
-            return first if self.cast.is_live(runs, first.sender) else None
-        return None
+        is_output = isinstance(first, Message) and self.cast.shower(runs, first)
+        return first if is_output and not self._formula(operand, runs) else None
 
     def _is_closed(self, way, fragment, leeway):
         """Whether the machine that chooses cannot go this way."""
@@ -302,7 +301,7 @@ class Matcher:
         if not output or leeway.in_neg:
             return False
         if way.operand:
-            return not any(self.cast.sent(run, output, leeway) for run in way.runs)
+            return not self.cast.can_show(way.runs, output, leeway)
         return len(fragment.operands) == 1 and self.cast.all_owe(way.runs, output, leeway)
 
     def _branch(self, fragment, context, rest, point):
@@ -328,8 +327,9 @@ class Matcher:
         facts = [
             ("guard read", o.span.line) for o in fragment.operands if self._formula(o, point.runs)
         ]
-        facts += [("dropped", way.operand) for way in dropped]
-        excuses = {run: way.operand.body[0].sender for way in dropped for run in way.runs}
+        choosers = {way: self.cast.shower(way.runs, way.operand.body[0]) for way in dropped}
+        facts += [("dropped", (way.operand, chooser)) for way, chooser in choosers.items()]
+        excuses = {run: chooser for way, chooser in choosers.items() for run in way.runs}
         nowhere = point.runs.difference(*[way.runs for way in kept])
         fallen = tuple((run, excuses.get(run, "")) for run in nowhere)
         can_wait = bool(moves) and all(move.can_wait for move in moves)

@@ -209,8 +209,7 @@ class Cast:
 
     def optionally_shown(self, runs, message, lifeline, leeway):
         """Whether an optional step or an undrawn trigger can produce the output on some run."""
-        player = self.players[lifeline]
-        other = message.receiver if lifeline == message.sender else message.sender
+        player, other = self.players[lifeline], _other_end(message, lifeline)
         for state, drawn in {(self.state(run, lifeline), self.drawn(run, message)) for run in runs}:
             ready = player.after_an_option(state, leeway)
             if player.is_called(message) and lifeline != message.sender:
@@ -230,16 +229,28 @@ class Cast:
             owes(state, leeway) for _, state in self.bound_to(runs, lifeline, leeway)
         )
 
+    def can_show(self, runs, message, leeway):
+        if self.shower(runs, message) == message.sender:
+            return any(self.sent(run, message, leeway) for run in runs)
+        return any(
+            self._received(run, message, self.drawn(run, message), False, leeway) for run in runs
+        )
+
     def all_owe(self, runs, message, leeway):
-        player = self.players[message.sender]
+        lifeline = self.shower(runs, message)
+        player, other = self.players[lifeline], _other_end(message, lifeline)
         return all(
             player.owes(state, leeway)
             and _agreeing(
-                player.showing([state], message.name, message.receiver, leeway),
+                player.showing([state], message.name, other, leeway),
                 self.drawn(run, message),
             )
-            for run, state in self.bound_to(runs, message.sender, leeway)
+            for run, state in self.bound_to(runs, lifeline, leeway)
         )
+
+
+def _other_end(message, lifeline):
+    return message.receiver if lifeline == message.sender else message.sender
 
 
 def _agreeing(ways, drawn):

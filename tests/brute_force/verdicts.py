@@ -63,7 +63,11 @@ def _decide_scenario(cast, answers, most_runs):
         at("dead-operand", line) for line in facts["guard read"].keys() - facts["entered"]
     )
     findings.update(_nothing_checked(cast, statements))
-    never_sent = [each for each in facts["dropped"] if each.span.line not in facts["entered"]]
+    never_sent = {
+        operand: chooser
+        for operand, chooser in facts["dropped"]
+        if operand.span.line not in facts["entered"]
+    }
     findings.update(at("message-order", operand.body[0].span.line) for operand in never_sent)
 
     for invariant in {each for each in statements if isinstance(each, Invariant)}:
@@ -78,8 +82,8 @@ def _decide_scenario(cast, answers, most_runs):
         verdict = _verdict(cast, invariant, read, _counting(graph, judged, invariant.lifeline))
         answers.verdicts.add((verdict, line))
         explained = len(judged) < len(points) or any(
-            operand.body[0].sender in read and invariant in walk(operand.body)
-            for operand in never_sent
+            chooser in read and invariant in walk(operand.body)
+            for operand, chooser in never_sent.items()
         )
         if verdict == "violated":
             findings.add(at("state-invariant", line))
