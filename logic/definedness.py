@@ -1,19 +1,29 @@
-"""When a formula has a value: no zero divisor, with `and`, `or`, `implies` and `if` read in order."""
+"""When a formula has a value: no zero divisor, reading `and`, `or`, `implies`, `if` in order."""
 
 from functools import lru_cache
 
 from logic.fold import all_of, any_of, negate
 from logic.terms import DIVISIONS, TRUE, ZERO, App, Const, Quant, Term
 
+_MOST_IN_A_ROW = 8
 
-@lru_cache(maxsize=16_384)
+
 def defined(term: Term) -> Term:
     """The condition under which evaluating `term` divides by no zero."""
+    return _defined(term) if term.divides else TRUE
+
+
+@lru_cache(maxsize=16_384)
+def _defined(term: Term) -> Term:
     match term:
         case Quant(_, var, body, bounds):
             inner = defined(body)
             everywhere = inner if inner is TRUE else Quant("forall", var, inner, bounds)
             return all_of([*map(defined, bounds), everywhere])
+        case App("and" | "or" as op, args) if len(args) > _MOST_IN_A_ROW:
+            # Each operand nests the rest one level deeper, so a long row goes by halves.
+            half = len(args) // 2
+            return defined(App(op, (App(op, args[:half]), App(op, args[half:]))))
         case App("and" | "or" | "implies" as op, args):
             rest: Term = TRUE
             for arg in reversed(args):

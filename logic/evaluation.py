@@ -1,6 +1,6 @@
 """The plain evaluator: exact, and independent of the solver whose answers it checks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from math import ceil, floor
 from typing import Any, assert_never
 
@@ -16,8 +16,11 @@ class NeedsSolver(ArithmeticError):
     """The term ranges over too many values to try them all, or holds an irrational number."""
 
 
-def evaluate(term: Term, values: Mapping[str, Value]) -> Value:
-    """The value of a term. Raises `DivisionByZero` where it has none."""
+def evaluate(term: Term, values: Mapping[str, Value], most: int = MOST_ENUMERATED) -> Value:
+    """The value of a term. Raises `DivisionByZero` where it has none.
+
+    Quantifiers inside one another may range over `most` combinations of values.
+    """
     known: dict[Term, Value] = {}
 
     def value_of(term: Term) -> Any:
@@ -34,7 +37,9 @@ def evaluate(term: Term, values: Mapping[str, Value]) -> Value:
                 return known[term]
             case Quant(kind, var, body):
                 # No short cut: the body must be defined for every value.
-                truths = [evaluate(body, {**values, var.name: each}) for each in domain(term)]
+                listed = domain(term)
+                share = most // max(1, len(listed))
+                truths = [evaluate(body, {**values, var.name: each}, share) for each in listed]
                 return all(truths) if kind == "forall" else any(truths)
             case _:
                 assert_never(term)
@@ -53,12 +58,12 @@ def evaluate(term: Term, values: Mapping[str, Value]) -> Value:
             raise NeedsSolver("two maps are compared")
         return OPERATORS[op](*[value_of(arg) for arg in args])
 
-    def domain(quantifier: Quant) -> Iterable[Value]:
+    def domain(quantifier: Quant) -> Sequence[Value]:
         if quantifier.bounds:
             low, high = map(value_of, quantifier.bounds)
-            if high - low < MOST_ENUMERATED:
+            if high - low < most:
                 return range(ceil(low), floor(high) + 1)
-        elif (listed := quantifier.var.sort.values(MOST_ENUMERATED)) is not None:
+        elif (listed := quantifier.var.sort.values(most)) is not None:
             return listed
         raise NeedsSolver(f"`{quantifier.var.name}` has too many values to try")
 

@@ -18,7 +18,7 @@ def _nonzero(divisor: Number) -> Number:
 
 def _remainder(dividend: Number, divisor: Number) -> Number:
     """Euclidean, as in SMT-LIB: never negative."""
-    return dividend % abs(_nonzero(divisor))
+    return dividend % max(_nonzero(divisor), -divisor)
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {

@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from logic.fold import all_of, any_of, negate, renamed_apart, substitute
+from logic.limits import make_room
 from logic.printing import show
 from logic.sorts import BOOL
 from logic.terms import FALSE, TRUE, App, Const, Quant, Term, Var, is_connective, subterms
@@ -39,9 +40,11 @@ class PCNF(NamedTuple):
         return self.quantified(all_of(map(any_of, self.clauses)))
 
     def quantified(self, matrix: Term) -> Term:
+        used = matrix.variables
         for kind, var in reversed(self.prefix):
-            if var in matrix.variables:
+            if var in used:
                 matrix = Quant(kind, var, matrix)
+        make_room(matrix.depth)
         return matrix
 
     def __str__(self) -> str:
@@ -131,10 +134,9 @@ class _Renamer:
         return term
 
     def _has_quantifier(self, term: Term) -> bool:
-        joins = isinstance(term, App) and term.op in _DUAL
-        return (
-            any([self._quantified(arg) for arg in term.args]) if joins else isinstance(term, Quant)
-        )  # type: ignore[union-attr]  # noqa: C419
+        if isinstance(term, App) and term.op in _DUAL:
+            return any(map(self._quantified, term.args))
+        return isinstance(term, Quant)
 
 
 def _prenex(normal: Term) -> tuple[tuple[Binder, ...], Term]:

@@ -176,4 +176,4 @@ def _roundest(low: Number | None, high: Number | None) -> Number:
 
 
 def _roundness(number: Number) -> tuple[bool, bool, Number]:
-    return number.denominator != 1, number < 0, abs(number)
+    return number.denominator != 1, number < 0, max(number, -number)

@@ -1,6 +1,7 @@
 """Types, and the values that have them."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -102,10 +103,15 @@ def exact(number: Number) -> Number:
 def show_number(number: Number) -> str:
     """Write a number as a decimal where that is exact, else as a fraction."""
     if number.denominator == 1:
-        return str(number.numerator)
+        return digits_of(number.numerator)
     for places in range(1, 40):
         scaled = abs(number) * 10**places
         if scaled.denominator == 1:
-            digits = str(scaled.numerator).rjust(places + 1, "0")
+            digits = digits_of(scaled.numerator).rjust(places + 1, "0")
             return f"{'-' if number < 0 else ''}{digits[:-places]}.{digits[-places:]}"
-    return str(number)
+    return f"{digits_of(number.numerator)}/{digits_of(number.denominator)}"
+
+
+def digits_of(number: int) -> str:
+    """As `str`, which refuses a number of more than 4,300 digits."""
+    return str(number if number.bit_length() < 10_000 else Decimal(number))

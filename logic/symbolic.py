@@ -9,6 +9,7 @@ import sympy
 from logic.errors import FormulaError
 from logic.fold import all_of, any_of, substitute
 from logic.sorts import BOOL, INT, REAL, UNTYPED
+from logic.syntax import parse
 from logic.terms import FALSE, ONE, TRUE, App, Const, Term, Var, conjuncts, variables_in
 from logic.typecheck import Scope, typecheck
 
@@ -34,8 +35,10 @@ _MOST_POWER = 64
 _MOST_SIMPLIFIED = 40
 
 
-def to_sympy(term: Term) -> Any:
+def to_sympy(term: Term | str) -> Any:
     match term:
+        case str():
+            return to_sympy(parse(term))
         case Const(bool(truth)):
             return sympy.true if truth else sympy.false
         case Const(int() | Fraction() as number):

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from logic.errors import FormulaError
-from logic.fold import number_of, substitute
+from logic.evaluation import evaluate
+from logic.fold import number_of
 from logic.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_DIGITS, make_room
-from logic.sorts import BUILT_IN, INT, NONE, REFERENCE, UNTYPED, Sort
+from logic.sorts import BUILT_IN, INT, NONE, REAL, REFERENCE, UNTYPED, Number, Sort
 from logic.terms import FALSE, TRUE, App, Const, Quant, Term, Var
+from logic.typecheck import Scope, typecheck
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -34,11 +36,7 @@ def parse(text: str) -> Term:
         return parse_int(text)
     if _PLAIN_NAME.fullmatch(text):
         return _LITERALS.get(text) or Var(text)
-    term: Term = _parse(text, "formula")
-    if term.depth > MOST_DEPTH:
-        raise FormulaError(f"the formula is nested more than {MOST_DEPTH:,} levels deep", offset=0)
-    make_room(term.depth)
-    return term
+    return _within_depth(_parse(text, "formula"))
 
 
 def parse_sort(text: str) -> Sort:
@@ -53,6 +51,13 @@ def parse_sort(text: str) -> Sort:
 
 def parse_int(digits: str) -> Const:
     return Const(int(digits))
+
+
+def _within_depth(term: Term) -> Term:
+    if term.depth > MOST_DEPTH:
+        raise FormulaError(f"the formula is nested more than {MOST_DEPTH:,} levels deep", offset=0)
+    make_room(term.depth)
+    return term
 
 
 def _parse(text: str, what: str) -> Any:
@@ -102,9 +107,20 @@ def _sort_named(name: str) -> Sort:
     return BUILT_IN.get(name) or Sort("named", name=name)
 
 
+def _constant(term: Term) -> Number | None:
+    """The number that a term stands for, if it is arithmetic on numbers alone."""
+    if isinstance(term, Const):
+        return number_of(term)
+    _within_depth(term)
+    try:
+        return number_of(Const(evaluate(typecheck(term, Scope({}), REAL), {})))
+    except (FormulaError, ArithmeticError):
+        return None
+
+
 def _ranged(name: str, *ends: Term) -> Sort:
     sort = _sort_named(name)
-    low, high = (None if end.variables else number_of(substitute(end, {})) for end in ends)
+    low, high = map(_constant, ends)
     if not sort.numeric:
         raise FormulaError(f"only `int` and `real` take a range, not `{name}`")
     if low is None or high is None or not (sort.admits(low) and sort.admits(high)):

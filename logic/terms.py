@@ -154,24 +154,35 @@ class App(_Node):
 class Quant(_Node):
     """`forall` or `exists`, over the variable's sort or the whole numbers within two `bounds`."""
 
-    __slots__ = ("body", "bounds", "depth", "divides", "kind", "size", "var", "variables")
+    __slots__ = ("_variables", "body", "bounds", "depth", "divides", "kind", "size", "var")
     __match_args__ = ("kind", "var", "body", "bounds")
     kind: Literal["forall", "exists"]
     var: Var
     body: "Term"
     bounds: "tuple[Term, ...]"
-    variables: "frozenset[Var]"
+    _variables: "frozenset[Var]"
 
     def __new__(cls, kind: str, var: Var, body: "Term", bounds: "tuple[Term, ...]" = ()) -> "Quant":
         node = object.__new__(cls)
         for field, value in zip(cls.__match_args__, (kind, var, body, bounds), strict=True):
             _set(node, field, value)
-        _set(node, "variables", (body.variables - {var}).union(*[b.variables for b in bounds]))
         _set(node, "sort", BOOL)
         _set(node, "size", 1 + sum(part.size for part in (body, *bounds)))
         _set(node, "depth", 1 + max(part.depth for part in (body, *bounds)))
         _set(node, "divides", any(part.divides for part in (body, *bounds)))
         return _share(node, (kind, var, body, bounds))
+
+    @property
+    def variables(self) -> "frozenset[Var]":
+        if not hasattr(self, "_variables"):
+            # A set for each level of a long prefix would take quadratic memory.
+            bound, body = [self.var], self.body
+            while isinstance(body, Quant) and not body.bounds:
+                bound.append(body.var)
+                body = body.body
+            ends = [end.variables for end in self.bounds]
+            _set(self, "_variables", body.variables.difference(bound).union(*ends))
+        return self._variables
 
 
 Term: TypeAlias = Const | Var | App | Quant

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, assert_never
 
 from logic.errors import FormulaError, UnknownName, did_you_mean
-from logic.fold import renamed_apart, substitute
+from logic.fold import MOST_EXPANDED, renamed_apart, substitute
 from logic.limits import MOST_DEPTH, MOST_EXPANDED_SIZE, make_room
 from logic.sorts import BOOL, BUILT_IN, INT, REAL, STRING, UNTYPED, Sort
 from logic.terms import CONNECTIVES, App, Const, Quant, Term, Var, variables_in
@@ -65,6 +65,15 @@ class Scope:
         return self.sorts[sort.name]
 
 
+class _BoundScope(Scope):
+    """Inside a quantifier, a string names what it does outside."""
+
+    outer: Scope
+
+    def quoted(self, name: str, wanted: Sort | None) -> Term | None:
+        return self.outer.quoted(name, wanted)
+
+
 def fits(sort: Sort, wanted: Sort) -> bool:
     """Whether a value of `sort` may stand where `wanted` is. Ranges are left to run time."""
     if sort.kind != wanted.kind:
@@ -111,7 +120,7 @@ def _typed(term: Term, scope: Scope, wanted: Sort | None) -> Term:
             taken = {v.name for other in others if other for v in other.variables}
             taken |= {v.name for d in scope.definitions.values() for v in d.body.variables}
             bound = renamed_apart(Var(var.name, sort), taken)
-            inner = Scope({var.name: bound}, scope)
+            inner = _BoundScope({var.name: bound}, scope)
             return Quant(kind, bound, typecheck(body, inner, BOOL), bounds)
         case _:
             assert_never(term)
@@ -138,7 +147,7 @@ def _applied(op: str, args: tuple[Term, ...], scope: Scope, wanted: Sort | None)
         case "call", (Var(name), *operands):
             return _expanded(name, tuple(operands), scope)
         case "==" | "!=", (left, right):
-            return App(op, _alike(left, right, scope, None))
+            return _compared(op, *_alike(left, right, scope, None))
         case "if", (test, then, otherwise):
             return App(op, (typecheck(test, scope, BOOL), *_alike(then, otherwise, scope, wanted)))
         case "select" | "store", (table, *rest):
@@ -148,6 +157,17 @@ def _applied(op: str, args: tuple[Term, ...], scope: Scope, wanted: Sort | None)
             parts = zip(rest, typed.sort.parts, strict=False)
             return App(op, (typed, *[typecheck(arg, scope, sort) for arg, sort in parts]))
     return App(op, tuple([typecheck(arg, scope, INT) for arg in args]))
+
+
+def _compared(op: str, left: Term, right: Term) -> Term:
+    """Maps with few keys are compared key by key: to the solver they have further keys."""
+    keys = left.sort.parts and left.sort.parts[0].values(MOST_EXPANDED)
+    if not keys:
+        return App(op, (left, right))
+    places = [Const(key, left.sort.parts[0]) for key in keys]
+    pairs = [(App("select", (left, place)), App("select", (right, place))) for place in places]
+    parts = tuple([_compared(op, *pair) for pair in pairs])
+    return App("and" if op == "==" else "or", parts) if len(parts) > 1 else parts[0]
 
 
 def _alike(left: Term, right: Term, scope: Scope, wanted: Sort | None) -> tuple[Term, Term]:

@@ -15,7 +15,9 @@ from logic.sorts import UNTYPED
 PATH = rf"{NAME}(?:\.{NAME})*"
 
 _PATH = re.compile(PATH)
-_WHERE = re.compile(rf"(?P<head>(?:{NAME}|[\s,.:])+?)\s+where\b(?P<predicate>.*)", re.S | re.I)
+_WHERE = re.compile(
+    rf"(?P<head>(?:(?>{NAME})|[\s,.:])+?)\swhere\b(?P<predicate>.*)", re.DOTALL | re.IGNORECASE
+)
 
 
 def read_name(text: Text, what: str = "a name") -> str:

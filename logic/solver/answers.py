@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -120,5 +121,5 @@ def _number(answer: Expression) -> Number:
         case ["/", numerator, denominator] if _number(denominator):
             return exact(Fraction(_number(numerator)) / _number(denominator))
         case str() if answer[0].isdigit():
-            return int(answer) if answer.isdigit() else exact(Fraction(answer))
+            return exact(Fraction(Decimal(answer)))
     raise Unreadable(_text(answer))

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import assert_never
 
 from logic.definedness import truly
-from logic.sorts import BOOL, INT, REAL, Irrational, Number, Sort, Table, Value
+from logic.sorts import BOOL, INT, REAL, Irrational, Number, Sort, Table, Value, digits_of
 from logic.terms import COMPARISONS, App, Const, Quant, Term, Var, children, subterms
 
 _NAMES = {"implies": "=>", "iff": "=", "==": "=", "!=": "distinct", "neg": "-", "if": "ite"}
@@ -42,12 +42,9 @@ def _number(number: Number, sort: Sort) -> str:
     if number < 0:
         return f"(- {_number(-number, sort)})"
     if sort.kind != "real":
-        return str(number)
-    return (
-        f"{number}.0"
-        if isinstance(number, int)
-        else f"(/ {number.numerator}.0 {number.denominator}.0)"
-    )
+        return digits_of(int(number))
+    above = f"{digits_of(number.numerator)}.0"
+    return above if isinstance(number, int) else f"(/ {above} {digits_of(number.denominator)}.0)"
 
 
 class Writer:
@@ -186,11 +183,13 @@ class Writer:
         self.quantified = True
         ends = [self._as(bound, INT) for bound in term.bounds]
         binder, symbol = self.binders([term.var]), self.symbol(term.var)
-        domain = f"(<= {ends[0]} {symbol} {ends[1]})" if ends else self.domain(term.var)
+        domain = f"(<= ?low {symbol} ?high)" if ends else self.domain(term.var)
         body = self._text(term.body)
         if domain != "true":
             body = f"({'=>' if term.kind == 'forall' else 'and'} {domain} {body})"
-        return f"({term.kind} ({binder}) {body})"
+        text = f"({term.kind} ({binder}) {body})"
+        # The bounds stay outside, as in `forall n in 0..n` they mean another `n`.
+        return f"(let ((?low {ends[0]}) (?high {ends[1]})) {text})" if ends else text
 
 
 def refutation(premise: Term, goal: Term) -> Term:

@@ -39,7 +39,8 @@ class Solver:
 
     def __init__(self, effort: int = DEFAULT_EFFORT):
         self.effort = effort
-        self._budget = f"(set-option :reproducible-resource-limit {effort})"
+        # To Z3 a limit of 0 means none, and one past 32 bits is an error.
+        self._budget = f"(set-option :reproducible-resource-limit {min(max(effort, 1), 2**32 - 1)})"
         self._decided: dict[Term, bool | None] = {TRUE: True, FALSE: False}
         self._possible: dict[Term, bool | None] = {TRUE: True, FALSE: False}
         self._own: Context | None = None

@@ -29,11 +29,11 @@ class Register(Generic[_Named]):
     """Things of one kind, each under a name made unique, and findable by the name as written."""
 
     def __init__(self, kind: str, things: Iterable[_Named], catalog: "Catalog"):
-        self.kind = kind
+        self.kind: str = kind
         self.unique: dict[str, _Named] = {}
         self._written: dict[str, str] = {}
         self._by_loose_name: dict[str, list[str]] = defaultdict(list)
-        self._broken = catalog.broken
+        self._broken: set[tuple[str, str]] = catalog.broken
         uses: dict[str, int] = defaultdict(int)
         strict: dict[tuple[str, str], Span] = {}
         for thing in things:
@@ -49,7 +49,8 @@ class Register(Generic[_Named]):
                 name = f"{thing.name} ({uses[thing.name] + 1})"
             self.unique[name] = thing
             self._written[name] = thing.name
-            for spelling in {loose(n) for n in (name, thing.name, *getattr(thing, "aliases", ()))}:
+            aliases = getattr(thing, "aliases", ())
+            for spelling in set(map(loose, (name, thing.name, *aliases))):
                 self._by_loose_name[spelling].append(name)
 
     def candidates(self, name: str, file: str, *, lenient: bool = False) -> list[str]:
