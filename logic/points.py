@@ -70,7 +70,7 @@ def cuts_of(formula: Term) -> dict[Var, list[Value] | None]:
     """For each variable, the constants it is compared with; `None` if it is used otherwise."""
     cuts: dict[Var, list[Value] | None] = {}
     for atom in _atoms(formula):
-        cut = _cut(atom)
+        cut = _cut(atom) if len(atom.variables) == 1 else None
         for var in variables_in(atom):
             known = cuts.setdefault(var, [])
             if cut is None or known is None:
