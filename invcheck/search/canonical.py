@@ -65,14 +65,17 @@ def with_terms(state: State, terms: Iterable[Term], rewriter: Rewriter) -> State
 def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: World) -> list[Point]:
     """Points that together stand for the same concrete states. The facts must be possible."""
     slots = slots_of(state, rewriter)
-    if not facts and all(type(term) is Const for term, _ in slots):
+    held = any(is_pinned(var) for fact in facts for var in fact.variables)
+    if not held and all(type(term) is Const for term, _ in slots):
         return [Point(state)]
     sorts = [sort for _, sort in slots]
     pending = [([term for term, _ in slots], list(facts))]
     points = []
     while pending:
         terms, known = _simplified(*pending.pop())
-        parts = _relevant(terms, _projected(terms, known))
+        parts = _relevant(terms, known)
+        if any(len(part) > 1 or len(part[0].variables) > 1 for part in parts):
+            parts = _relevant(terms, _projected(terms, [fact for part in parts for fact in part]))
         known = [fact for part in parts for fact in part]
         if sum(term.size for term in (*terms, *known)) > _MOST_SIZE or len(points) > _MOST_SPLIT:
             raise TooComplex

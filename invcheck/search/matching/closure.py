@@ -9,7 +9,7 @@ from invcheck.search.machine_runs import Broken
 from invcheck.search.space import Point
 from invcheck.semantics.machine.moments import TooComplex, World
 from invcheck.semantics.scenario.advancing import advance
-from invcheck.semantics.scenario.phases import Act, Advance, Phase, Show
+from invcheck.semantics.scenario.phases import Act, Advance, Arrive, Phase, Show
 from invcheck.semantics.scenario.runs import Cast, Run
 from logic.fold import all_of, any_of, exists, negate, substitute
 from logic.graphs import reachable
@@ -138,7 +138,9 @@ def _arrows_toward(
     phase: Phase, into: Mapping[Point | None, list[tuple[Point, Advance]]]
 ) -> frozenset[tuple[int, int]]:
     """The transitions on the way to the phase's end. Those before a `given` are not the scenario's."""
-    if not isinstance(phase, Act | Show) or (isinstance(phase, Act) and phase.kind == "roam"):
+    if not isinstance(phase, Act | Show | Arrive) or (
+        isinstance(phase, Act) and phase.kind == "roam"
+    ):
         return frozenset()
     useful = reachable([None], lambda point: (earlier for earlier, _ in into.get(point, ())))
     steps = (step for point in useful for _, step in into.get(point, ()))

@@ -272,7 +272,7 @@ class Walks:
         faults, world.faults = world.faults, []
         for fault in faults if self._watching and not walk.probe else ():
             story = notes
-            if world.tracing and isinstance(phase, Act | Show):
+            if world.tracing and isinstance(phase, Act | Show | Arrive):
                 part = run.parts[phase.who]
                 story += (
                     note_of(self.cast.steppers[phase.who], part and part.moment, fault.outcome),

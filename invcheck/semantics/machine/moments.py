@@ -120,10 +120,15 @@ class World:
         self.faults: list[Fault] = []
         self.unsure = False
         self.symbols = 0
+        self._named: set[str] = set()
 
-    def fresh(self, sort: Sort) -> Var:
+    def fresh(self, sort: Sort, name: str = "") -> Var:
+        """A new symbol. Under its variable's `name`, it makes the questions that guards alone do."""
         self.symbols += 1
-        return Var(f"#new{self.symbols}", sort)
+        if not name or name in self._named:
+            return Var(f"#new{self.symbols}", sort)
+        self._named.add(name)
+        return Var(name, sort)
 
     def possible(self, facts: Iterable[Term]) -> bool:
         answer = self.solver.possible((*self.facts, *facts))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from invcheck.model.machine import SELF, state_flagged
+from invcheck.model.machine import SELF, SENDER, state_flagged
 from invcheck.model.source import Formula, Prose, Span
 from invcheck.semantics.machine.chart import Region, Segment
 from invcheck.semantics.machine.moments import (
@@ -78,9 +78,14 @@ class Progress:
 
     def value(self, var: Var) -> Term:
         layout = self.stepper.layout
+        if var is SENDER and self.event and layout.sender_slot is not None:
+            if self.event.sender is not OPEN:
+                return self.event.sender
+            self.event = self.event._replace(sender=self.world.fresh(var.sort))
+            return self.event.sender
         if (slot := layout.slot.get(var.name)) is not None:
             if self.values[slot] is OPEN:
-                self.values[slot] = self.world.fresh(layout.sorts[slot])
+                self.values[slot] = self.world.fresh(layout.sorts[slot], var.name)
             return self.values[slot]
         if (state := state_flagged(var)) is not None:
             return TRUE if self.is_active(state) else FALSE

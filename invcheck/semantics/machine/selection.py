@@ -49,17 +49,26 @@ def _condition(progress: Progress, route: Route) -> Term | None:
     return condition
 
 
-def select(progress: Progress, routes: Sequence[Route]) -> list[Selection]:
-    """Each largest set of enabled routes that do not conflict; the empty one where none is."""
+def select(
+    progress: Progress, routes: Sequence[Route], deferring: Sequence[str] = ()
+) -> list[Selection]:
+    """Each largest set of enabled routes that do not conflict; the empty one where none is.
+
+    An event that states are `deferring` enables nothing if only the states around them would take it.
+    """
     enabled: list[tuple[Route, Term]] = []
     for route in routes:
         if (condition := _condition(progress, route)) is None:
             return []
         if condition is not FALSE:
             enabled.append((route, condition))
+    chart = progress.stepper.chart
+    for state in deferring:
+        overriding = any_of(c for route, c in enabled if not chart.encloses(route.source, state))
+        enabled = [(route, all_of((own, overriding))) for route, own in enabled]
+        enabled = [each for each in enabled if each[1] is not FALSE]
     if not enabled or (len(enabled) == 1 and enabled[0][1] is TRUE):
         return [(progress, tuple(route for route, _ in enabled))]
-    chart = progress.stepper.chart
     if chart.machine.dialect.document_order:
         return _first_written(progress, enabled)
     unbeaten = [

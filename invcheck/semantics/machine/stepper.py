@@ -53,7 +53,7 @@ class Stepper:
         self.chart = Chart(machine)
         self.layout = Layout(machine, kept, self.settings)
         self.routes = Routes(self.chart, self.layout.free)
-        self._candidates: dict[tuple[tuple[str, ...], str], tuple[list[Route], bool]] = {}
+        self._candidates: dict[tuple[tuple[str, ...], str], tuple[list[Route], list[str]]] = {}
         make_room(min(len(machine.vertices), 600))
 
     def start(self, world: World) -> list[Outcome]:
@@ -77,7 +77,8 @@ class Stepper:
     def receive(self, moment: Moment, event: Occurrence, world: World) -> list[Outcome]:
         """Offer an event. There is no outcome for arguments outside their types."""
         progress = Progress(self, moment, world, event.name)
-        return self._react(progress, event) if self._admit(progress, event) else []
+        admitted = self._admit(progress, event)
+        return self._react(progress, admitted) if admitted else []
 
     def urgent(self, moment: Moment, world: World) -> list[Outcome]:
         """The next thing that must happen before any new event, or `idle`."""
@@ -162,7 +163,8 @@ class Stepper:
                 progress.assigned = (*progress.assigned, (slot, initial.span))
         return True
 
-    def _admit(self, progress: Progress, event: Occurrence) -> bool:
+    def _admit(self, progress: Progress, event: Occurrence) -> Occurrence | None:
+        """The event with one argument for each parameter, unless they cannot fit their types."""
         parameters = self.machine.parameters.get(event.name, ())
         args, limits = [], []
         for at, (_, sort) in enumerate(parameters):
@@ -171,30 +173,24 @@ class Stepper:
             args.append(value)
             limits.append(limit)
         progress.event = Occurrence(event.name, tuple(args), self.sender_named(event.sender))
-        return not limits or progress.assume(all_of(limits))
+        return progress.event if not limits or progress.assume(all_of(limits)) else None
 
-    def _react(self, progress: Progress, offered: Occurrence) -> list[Outcome]:
-        event = progress.event or offered
-        routes, defers = self._routes_for(progress, event.name)
+    def _react(self, progress: Progress, event: Occurrence) -> list[Outcome]:
+        routes, deferring = self._routes_for(progress, event.name)
         outcomes: list[Outcome] = []
-        for way in self._fire_or_keep(progress, routes, outcomes):
-            way.deferred = (*way.deferred, event) if defers else way.deferred
-            outcomes.append(way.outcome("deferred" if defers else "lost"))
+        for way in self._fire_or_keep(progress, routes, outcomes, deferring):
+            way.deferred = (*way.deferred, event) if deferring else way.deferred
+            outcomes.append(way.outcome("deferred" if deferring else "lost"))
         return outcomes
 
-    def _routes_for(self, progress: Progress, event: str) -> tuple[list[Route], bool]:
-        """The routes that may take the event, and whether it is deferred if none does."""
+    def _routes_for(self, progress: Progress, event: str) -> tuple[list[Route], list[str]]:
+        """The routes that may take the event, and the active states that defer it."""
         key = tuple(progress.current.values()), event
         if key not in self._candidates:
             active = key[0]
+            routes = [route for state in (*active, TOP) for route in self._taking(state, event)]
             deferring = [state for state in active if event in self.chart.vertex[state].defers]
-            routes = [
-                route
-                for state in (*active, TOP)
-                if not any(self.chart.encloses(state, inner) for inner in deferring)
-                for route in self._taking(state, event)
-            ]
-            self._candidates[key] = routes, bool(deferring)
+            self._candidates[key] = routes, deferring
         return self._candidates[key]
 
     def _taking(self, state: str, event: str) -> Iterable[Route]:
@@ -210,8 +206,8 @@ class Stepper:
         if progress.raised:
             event, progress.raised = progress.raised[0], progress.raised[1:]
             progress.cause = event.name
-            if self._admit(progress, event):
-                yield from self._react(progress, event)
+            if admitted := self._admit(progress, event):
+                yield from self._react(progress, admitted)
             else:
                 progress.facts = ()
                 yield progress.outcome("lost")
@@ -219,13 +215,15 @@ class Stepper:
         waiting, deferred = [progress], progress.deferred
         for at, event in enumerate(deferred):
             outcomes: list[Outcome] = []
-            routes, defers = self._routes_for(progress, event.name)
+            routes, deferring = self._routes_for(progress, event.name)
             for way in waiting:
                 way.event, way.cause = event, event.name
                 way.deferred = deferred[:at] + deferred[at + 1 :]
-            waiting = [w for way in waiting for w in self._fire_or_keep(way, routes, outcomes)]
+            waiting = [
+                w for way in waiting for w in self._fire_or_keep(way, routes, outcomes, deferring)
+            ]
             yield from outcomes
-            if not defers:
+            if not deferring:
                 yield from (way.outcome("lost") for way in waiting)
                 return
         for way in waiting:
@@ -283,11 +281,15 @@ class Stepper:
         self._fire_or_keep(progress, [route], outcomes)
 
     def _fire_or_keep(
-        self, progress: Progress, routes: Sequence[Route], outcomes: list[Outcome]
+        self,
+        progress: Progress,
+        routes: Sequence[Route],
+        outcomes: list[Outcome],
+        deferring: Sequence[str] = (),
     ) -> list[Progress]:
         """Add the outcomes in which routes fire, and return the cases in which none does."""
         unmoved = []
-        for way, chosen in select(progress, routes):
+        for way, chosen in select(progress, routes, deferring):
             if chosen:
                 outcomes += self._fire(way, chosen)
             else:

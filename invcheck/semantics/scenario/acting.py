@@ -62,8 +62,12 @@ class Actor:
         sender = Const(phase.sender, REFERENCE) if phase.sender else OPEN
         event = Occurrence(phase.name, self.run.carried, self.stepper.sender_named(sender))
         waiting = (*part.waiting, Waiting(phase.span, phase.sender, event))
-        run = self.run.with_part(self.who, part._replace(waiting=waiting))
-        return [Advance(Run(run.parts, run.variables), True)]
+        part = part._replace(waiting=waiting)
+        self.run = self.run._replace(carried=())
+        if part.stance != "due":
+            return [self._moved(part, True)]
+        due = (o for o in self.stepper.urgent(part.moment, self.world) if self._owes(o.outputs))
+        return list(self._steps(due, part._replace(stance=""), done=True))
 
     def show(self, phase: Show) -> Iterator[Advance]:
         part = self.part

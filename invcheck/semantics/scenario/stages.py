@@ -175,10 +175,11 @@ class Stager:
                 who, self.rules(who, context), message.sent_as, message.receiver, False, flows
             )
             return [Stage((show,), who, output=True), self.settling(who, context)]
-        if message.sender == message.receiver or context.forbidding:
+        if message.sender == message.receiver:
             return []
         models_sends = cast.machines[who].sends and message.receiver and message.kind != "reply"
-        if models_sends or cast.mode(cast.lifelines[who]) == "complete":
+        complete = cast.mode(cast.lifelines[who]) == "complete" and not context.forbidding
+        if models_sends or complete:
             return [Stage((Act("refuse", who),), who, output=True)]
         return []
 
