@@ -1,6 +1,7 @@
 """The Python API. It prints nothing, never exits, and may be called from several threads."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -93,14 +94,14 @@ def check(
 
     if start not in ("initial", "any"):
         raise ValueError(f"start is 'initial' or 'any', not {start!r}")
-    match paths:
-        case [Model() as model]:
-            pass
-        case _:
-            model = load(*paths, bind=bind, tolerant=True)  # type: ignore[arg-type]
+    sources = [path for path in paths if not isinstance(path, Model)]
+    models = [path for path in paths if isinstance(path, Model)]
+    if models and (len(paths) > 1 or bind):
+        raise ValueError("a loaded model is checked alone, with the bindings that it has")
+    model = models[0] if models else load(*sources, bind=bind, tolerant=True)
     run = partial(spread, jobs=jobs, executor=executor, progress=progress)
     results = check_model(model, Options(zones_only, start, effort, bands), run)
-    return Report(**vars(selected(results, select, ignore)) | {"strict": strict})
+    return Report(**vars(replace(selected(results, select, ignore), strict=strict)))
 
 
 def guard_satisfiable(

@@ -62,10 +62,12 @@ def check_model(model: Model, options: Options, run: Runner) -> Results:
         for machine, stall in outcome.stalls:
             known = (*of_machines[machine].findings, *outcome.faults)
             findings += [] if any(found.severity == "error" for found in known) else [stall]
-    distinct = {(f.rule, f.span, f.message): f for f in reversed([*model.findings, *findings])}
+    distinct: dict[object, Finding] = {}
+    for found in (*model.findings, *findings):
+        distinct.setdefault((found.rule, found.span, found.message), found)
     return Results(
         model,
-        tuple(sorted(reversed(distinct.values()), key=lambda found: found.span[:3])),
+        tuple(sorted(distinct.values(), key=lambda found: found.span[:3])),
         tuple(sorted(verdicts, key=lambda verdict: verdict.span[:3])),
         tuple(band for outcome in of_scenarios for band in outcome.bands),
         tuple(outcome.exercised for outcome in of_scenarios),

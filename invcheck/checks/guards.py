@@ -19,7 +19,7 @@ from logic.typecheck import Scope, typecheck
 
 
 def is_vague(guard: Guard, machine: Machine) -> bool:
-    """Whether the guard is words or an undeclared flag, whose ties to other guards we cannot see."""
+    """Whether the guard is words or an undeclared flag, whose ties to others we cannot see."""
     if not isinstance(guard, Formula):
         return isinstance(guard, Prose)
     flags = {v.name for v in machine.variables if not v.declared and v.sort.kind == "bool"}
@@ -178,11 +178,12 @@ class GuardRules:
                 model = self.solver.model([before, *both], shown)
                 cause = f"`{trigger.name}`" if trigger.kind == "event" else "the same cause"
                 name = machine.vertex[arrow.source].name if arrow.source else machine.name
+                other_one = f"the transition on line {rival.span.line}"
                 return finding(
                     "overlapping-guards",
                     arrow.span,
-                    f"in {name}, {cause} can fire both this and the transition on line {rival.span.line}",
-                    counter_model=model and {var.name: model[var] for var in shown} or None,
+                    f"in {name}, {cause} can fire both this and {other_one}",
+                    counter_model={v.name: model[v] for v in shown} if model and shown else None,
                     help="either may fire; to choose, make the guards exclusive or use `[else]`",
                 )
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal
 
 from invcheck.checks.faults import fault_finding
 from invcheck.checks.implication import Member, Obligation, assumptions
@@ -91,20 +92,21 @@ class InvariantRules:
         if not zones:
             return verdict._replace(verdict="unreached"), self._unreached(invariant, nodes)
         assumed = (text for each in sightings for text in assumptions(self._members(each.configs)))
-        by = "run" if doubted else "zone"
-        return verdict._replace(verdict="proved", by=by, assumes=tuple(dict.fromkeys(assumed))), []  # type: ignore[arg-type]
+        by: Literal["run", "zone"] = "run" if doubted else "zone"
+        return verdict._replace(verdict="proved", by=by, assumes=tuple(dict.fromkeys(assumed))), []
 
     def _on_runs(self, invariant: Invariant, doubted: list[InZone]) -> tuple[list[Finding], bool]:
         """The findings that runs show, and whether the lack of others is proved."""
-        found, settled = [], True
+        found: list[Finding] = []
+        settled = True
         for sighting in doubted:
             settled &= self._runs.reached(Breaks(*sighting)) is False
-            if not any(each.severity == "error" for each in found):
-                if witness := self._runs.witness(Breaks(*sighting)):
-                    witness = self.matcher.in_full(Breaks(*sighting), witness)
-                    obligation, zone = self._obligation(sighting)
-                    zone = obligation.broken_by(zone, witness.values)
-                    found.append(self._violation(invariant, sighting, zone, witness.trace))
+            shown = any(each.severity == "error" for each in found)
+            if not shown and (witness := self._runs.witness(Breaks(*sighting))):
+                witness = self.matcher.in_full(Breaks(*sighting), witness)
+                obligation, zone = self._obligation(sighting)
+                zone = obligation.broken_by(zone, witness.values)
+                found.append(self._violation(invariant, sighting, zone, witness.trace))
         for division in divisions([invariant] if doubted else []):
             settled &= self._runs.reached(division) is False
             if witness := self._runs.witness(division):
@@ -160,8 +162,7 @@ class InvariantRules:
         return [finding("unreached-invariant", invariant.span, message)]
 
     def _position(self, sighting: InZone) -> list[list[int]]:
-        orders = ((self.cast.steppers[who].chart.order, active) for who, active in sighting.configs)
-        return [[order[state] for state in active] for order, active in orders]
+        return [self.cast.steppers[who].chart.positions(active) for who, active in sighting.configs]
 
     def _members(self, configs: Configs) -> list[Member]:
         cast = self.cast

@@ -1,7 +1,6 @@
 """Messages that no machine knows: `nothing-checked`, `misspelt-message`, `unknown-message`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from os.path import commonprefix
 
 from invcheck.model.findings import Finding, finding
 from invcheck.model.machine import Machine
@@ -46,9 +45,9 @@ def unmatched(scenario: Scenario, machines: Mapping[str, Machine]) -> Iterator[F
             line.name in marked and (line.unseen or machines[line.name].internal)
         ):
             machine = machines[line.name]
-            message = f"{machine.name} knows none of the messages of {line.name}"
+            text = f"{machine.name} knows none of the messages of {line.name}"
             advice = 'if the names differ, pair them: `alias "message" = event`'
-            yield finding("nothing-checked", line.span, message, help=advice)
+            yield finding("nothing-checked", line.span, text, help=advice)
 
 
 def _unknown(message: Message, machine: Machine, known: Iterable[str]) -> Finding:
@@ -67,6 +66,7 @@ def _one_slip(first: str, second: str) -> bool:
     """Whether at most one letter is added, dropped or changed, or two are swapped."""
     if abs(len(first) - len(second)) > 1:
         return False
-    same = len(commonprefix([first, second]))
+    pairs = enumerate(zip(first, second, strict=False))
+    same = next((at for at, (x, y) in pairs if x != y), min(len(first), len(second)))
     a, b = first[same:], second[same:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

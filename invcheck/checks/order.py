@@ -206,10 +206,11 @@ class OrderRules:
         }
         for span in sets.guards:
             guard = guards[span]
-            if span not in sets.entered and isinstance(guard, Formula):
-                if sets.exact or self.matcher.zones.reached(Takes(span)) is False:
-                    message = f"`{guard.text}` never holds here, so the operand is not checked"
-                    yield finding("dead-operand", guard.span, message)
+            if span in sets.entered or not isinstance(guard, Formula):
+                continue
+            if sets.exact or self.matcher.zones.reached(Takes(span)) is False:
+                message = f"`{guard.text}` never holds here, so the operand is not checked"
+                yield finding("dead-operand", guard.span, message)
 
 
 def _arrow_text(arrow: Transition) -> str:

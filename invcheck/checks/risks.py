@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from invcheck.checks.guards import GuardRules, is_vague
-from invcheck.model.actions import Action, Assign, Raise, flattened, formulas_of
+from invcheck.model.actions import Action, Assign, Raise, flattened, formulas_of, written_by
 from invcheck.model.machine import TOP, state_flagged
 from invcheck.model.source import Formula, Span
 from invcheck.semantics.machine.layout import conditions, is_constrained
@@ -68,11 +68,9 @@ def _ranges(rules: GuardRules) -> Iterator[Risk]:
     machine = rules.machine
     sorts = {variable.name: variable.sort for variable in machine.variables}
     for variable in machine.variables:
-        if variable.initial and variable.sort.bounded:
-            if _may_fail(
-                rules, within(variable.initial.term, variable.sort.low, variable.sort.high)
-            ):
-                yield "out-of-range", variable.span
+        initial, sort = variable.initial, variable.sort
+        if initial and _may_fail(rules, within(initial.term, sort.low, sort.high)):
+            yield "out-of-range", variable.span
     known = _guards_still_true(rules)
     for action in machine.actions:
         if isinstance(action, Assign) and is_constrained(sort := sorts[action.variable]):
@@ -82,11 +80,11 @@ def _ranges(rules: GuardRules) -> Iterator[Risk]:
 
 
 def _guards_still_true(rules: GuardRules) -> dict[Action, Term]:
-    """For each action that runs before anything can have changed what its guard read, that guard."""
+    """The guard of each action that runs before anything can change what the guard read."""
     machine, chart = rules.machine, rules.chart
     if any(len(regions) > 1 for regions in chart.regions.values()):
         return {}
-    if any(isinstance(a, Assign) for vertex in machine.vertices for a in flattened(vertex.exit)):
+    if any(written_by(a) for vertex in machine.vertices for a in flattened(vertex.exit)):
         return {}
     uses = Counter(action for arrow in machine.transitions for action in arrow.actions[:1])
     return {
@@ -100,7 +98,7 @@ def _guards_still_true(rules: GuardRules) -> dict[Action, Term]:
 
 def may_spin(rules: GuardRules) -> bool:
     """Whether urgent steps could follow each other in a cycle."""
-    machine, chart = rules.machine, rules.chart
+    machine = rules.machine
     if any(isinstance(action, Raise) for action in machine.actions) or machine.dialect.done_events:
         return True
     following: dict[str, list[str]] = defaultdict(list)

@@ -19,7 +19,7 @@ from logic.solver import Solver
 
 
 class ScenarioFindings(NamedTuple):
-    """`faults` may repeat a machine's own. `stalls` count only if the named machine has no error."""
+    """`faults` may repeat a machine's own. `stalls` count only if their machine has no error."""
 
     findings: list[Finding]
     faults: list[Finding]
@@ -97,9 +97,7 @@ def _bands(matcher: Matcher) -> Iterator[Band]:
     for node in (None, *matcher.program.nodes):
         for who in banded(cast, node):
             stepper = cast.steppers[who]
-            actives = sorted(
-                seen.get((node, who), ()), key=lambda a, o=stepper.chart.order: [o[s] for s in a]
-            )  # type: ignore[misc]
+            actives = sorted(seen.get((node, who), ()), key=stepper.chart.positions)
             names = dict.fromkeys(state_names(stepper, Config(active)) for active in actives)
             after = node.statement.span if node and node.statement else None
             yield Band(cast.scenario.name, cast.lifelines[who].name, after, tuple(names))

@@ -21,7 +21,7 @@ def add_formula(parser: argparse.ArgumentParser) -> None:
 
 
 def formula_of(args: argparse.Namespace) -> Term:
-    types = {}
+    types: dict[str, str] = {}
     for declaration in args.var:
         names, _, sort = declaration.partition(":")
         if not names.strip() or not sort.strip():

@@ -43,7 +43,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="invcheck",
-        description="Prove that state machines and sequence diagrams agree, or show how they do not.",
+        description="Prove that state machines and sequence diagrams agree, or show why not.",
         epilog=_STATUSES,
     )
     parser.add_argument("--version", action="version", version=f"invcheck {__version__}")

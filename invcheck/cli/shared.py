@@ -72,7 +72,7 @@ def pick(things: Mapping[str, _Thing], name: str | None, kind: str) -> _Thing:
     """The thing of that name, or the only one. `--KIND NAME` is the option that names it."""
     if name is None and len(things) == 1:
         return next(iter(things.values()))
-    if name in things:
+    if name is not None and name in things:
         return things[name]
     if not things:
         raise UsageError(f"found no {kind}")

@@ -1,7 +1,7 @@
 """What a check finds: findings, the runs that show them, and verdicts on invariants."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from invcheck.model.source import InputError, Span
 from logic.sorts import Value
@@ -98,9 +98,9 @@ class Finding(NamedTuple):
     scenario: str = ""
 
 
-def finding(rule: str, span: Span, message: str, **evidence: object) -> Finding:
+def finding(rule: str, span: Span, message: str, **evidence: Any) -> Finding:
     """A finding with its rule's usual severity."""
-    return Finding(rule, SEVERITIES[rule], span, message, **evidence)  # type: ignore[arg-type]
+    return Finding(rule, SEVERITIES[rule], span, message, **evidence)
 
 
 def bad_input(error: InputError) -> Finding:

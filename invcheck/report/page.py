@@ -57,9 +57,7 @@ class Page:
     def rich(self) -> "Text":
         from rich.text import Text
 
-        text = Text.assemble(
-            *(piece for line in self.lines for piece in (*line, "\n")), no_wrap=False
-        )
+        text = Text.assemble(*(piece for line in self.lines for piece in (*line, ("\n", ""))))
         text.highlight_regex(re.compile("✗.*"), "bold red")
         text.rstrip()
         return text

@@ -15,7 +15,7 @@ _REMARKS = {
 
 
 class Line(NamedTuple):
-    """The machine at rest after an input, or after its start. An open variable's value is `None`."""
+    """The machine at rest after an input, or after its start. An open value is `None`."""
 
     event: str | None
     kind: str

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from invcheck.model.findings import Finding, Verdict
+from invcheck.model.findings import Finding, Severity, Verdict
 from invcheck.model.results import Results
 from invcheck.model.source import Span
 from invcheck.report.characters import printable
 from invcheck.report.page import Page, columns_of
 from invcheck.report.wording import Row, captioned, evidence
 
-_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
 _VERDICTS = {
     "proved": ("✓", "green"),
     "violated": ("✗", "red"),
@@ -160,7 +160,7 @@ def _verdict(verdict: Verdict) -> str:
 
 def _last_line(page: Page, results: Results) -> None:
     counts = Counter(found.severity for found in results.findings)
-    found = ", ".join(_counted(counts[kind], kind) for kind in _COLOURS if counts[kind])  # type: ignore[index]
+    found = ", ".join(_counted(counts[kind], kind) for kind in _COLOURS if counts[kind])
     word, colour = [
         ("ok", "green"),
         ("failed", "red"),

@@ -90,12 +90,9 @@ def generalised(point: Point, rewriter: Rewriter) -> tuple[Location, Term, tuple
             parameters.append(pin(str(at), sort or term.sort.unbounded()))
             terms.append(parameters[-1])
             values.append(term)
-    names: dict[Var, Term] = {
-        var: Var(f"#{at}", var.sort)
-        for at, var in enumerate(terms)
-        if var in alone  # type: ignore[misc]
-    }
-    state = with_terms(point.state, (names.get(t, t) for t in terms), rewriter)  # type: ignore[arg-type]
+    staying_at = ((at, t) for at, t in enumerate(terms) if isinstance(t, Var) and t in alone)
+    names: dict[Var, Term] = {var: Var(f"#{at}", var.sort) for at, var in staying_at}
+    state = with_terms(point.state, (substitute(term, names) for term in terms), rewriter)
     facts = sorted((substitute(fact, names, folding=False) for fact in staying), key=str)
     return Location(Point(state, tuple(facts)), tuple(parameters)), all_of(leaving), tuple(values)
 

@@ -70,7 +70,7 @@ def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: Wo
         return [Point(state)]
     sorts = [sort for _, sort in slots]
     pending = [([term for term, _ in slots], list(facts))]
-    points = []
+    points: list[Point] = []
     while pending:
         terms, known = _simplified(*pending.pop())
         parts = _relevant(terms, known)
@@ -124,11 +124,12 @@ def _solution(fact: Term, terms: list[Term]) -> tuple[Var, Term] | None:
         return fact, TRUE
     if isinstance(fact, App) and fact.op == "not" and isinstance(fact.args[0], Var):
         return fact.args[0], FALSE
-    for var, value in (
-        (fact.args, fact.args[::-1]) if isinstance(fact, App) and fact.op == "==" else ()
-    ):
+    if not isinstance(fact, App) or fact.op != "==":
+        return None
+    for var, value in (fact.args, fact.args[::-1]):
         if isinstance(var, Var) and var not in value.variables and fits(value.sort, var.sort):
-            if isinstance(value, Const) or not any(var in term.variables for term in terms):
+            held = any(var in term.variables for term in terms)
+            if isinstance(value, Const) or not held:
                 return var, value
     return None
 

@@ -73,7 +73,8 @@ def _in_graph(reach: Reach, proof: "Proof") -> list[Cycle]:
     rewriter = partial(rewritten, reach.space)
     found = []
     for locations, arrows in _traps(dict(links)):
-        configs = {graph.locations[at].point.state.config for at in locations}  # type: ignore[union-attr]
+        points_in = (graph.locations[at].point for at in locations)
+        configs = {point.state.config for point in points_in if point}
         trap = {graph.locations[at] for at in locations}
         points = (
             p

@@ -63,9 +63,7 @@ class Frontier:
         links = []
         for move in moves:
             state = move.state
-            if type(state) is Hit and not state.shown:
-                found = [Point(state)]
-            elif plain:
+            if plain or (type(state) is Hit and not state.shown):
                 found = [Point(state)]
             else:
                 found = canonical(state, (*facts, *move.facts), self._rewriter, world)

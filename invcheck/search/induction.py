@@ -1,7 +1,7 @@
 """Inferring what holds at each location of a graph.
 
-Each location starts as unreachable. Whenever Z3 finds values that an edge brings there and that the
-present guess leaves out, the guess is weakened to take them in. What is left at the end is inductive.
+Each location starts as unreachable. Whenever Z3 finds values that an edge brings there and that
+the present guess leaves out, the guess is weakened to take them in. What is left is inductive.
 """
 
 from collections import defaultdict
@@ -43,7 +43,7 @@ class Guess:
         self.numbers = [var for var in parameters if var.sort.numeric]
         self.candidates = list(candidates)
         self.formula: Term = FALSE
-        self.bounds: dict[tuple[Var, int], Bound] = {}
+        self.bounds: dict[tuple[Term, int], Bound] = {}
         """For a parameter and a sign, the most that their product is."""
         self._first: dict[Var, Number] = {}
         self._equations: list[dict[Var, Fraction]] = [{var: Fraction(1)} for var in self.numbers]
@@ -56,7 +56,7 @@ class Guess:
         """Weaken the guess for a sample. `limits` are bounds that the sample's edge keeps."""
         constants = {var: Const(value, var.sort) for var, value in sample.items()}
         self.candidates = [c for c in self.candidates if substitute(c, constants) is TRUE]
-        numbers: dict[Var, Number] = {var: sample[var] for var in self.numbers}  # type: ignore[misc]
+        numbers = {var: number_of(constants[var]) or 0 for var in self.numbers}
         self._first = self._first or numbers
         self._solve({var: numbers[var] - self._first[var] for var in numbers})
         for var, number in numbers.items():
@@ -69,7 +69,7 @@ class Guess:
         self.bounds = dict.fromkeys(((var, s) for var in self.numbers for s in (1, -1)), inf)
 
     def _solve(self, offset: dict[Var, Number]) -> None:
-        """Keep the combinations of the equations that the offset from the first sample satisfies."""
+        """Keep those combinations of the equations that hold at this offset from the first."""
         for var in self._strides:
             self._strides[var] = gcd(self._strides[var], int(offset[var]))
         errors = [sum(c * offset[var] for var, c in row.items()) for row in self._equations]
@@ -183,11 +183,12 @@ def _most(term: Term, sign: int, source: Guess) -> Bound:
     for part, factor in coefficients.items():
         direction = 1 if sign * factor > 0 else -1
         end = part.sort.high if direction > 0 else part.sort.low
-        declared = inf if end is None else direction * end
-        most = min(source.bounds.get((part, direction), inf), declared)  # type: ignore[arg-type]
+        declared: Bound = inf if end is None else direction * end
+        known = source.bounds.get((part, direction), inf)
+        most: Bound = known if known < declared else declared
         if most == inf:
             return inf
-        total += abs(factor) * most
+        total += direction * sign * factor * most
     return total
 
 

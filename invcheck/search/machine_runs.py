@@ -55,7 +55,7 @@ class MachineRuns:
     def moves(self, state: Moment | None, world: World) -> Iterator[Move]:
         stepper = self.stepper
         outcomes = stepper.whatever(state, world) if state else stepper.start(world)
-        urgent = bool(state) and stepper.may_be_due(state)  # type: ignore[arg-type]
+        urgent = state is not None and stepper.may_be_due(state)
         for active in state.config.active if state else ():
             yield Move(Hit(Active(active)))
         for outcome in outcomes:

@@ -129,15 +129,16 @@ class _Replay:
                 values = self._evaluated([*before, *noted], conditions, noted)
             except _Gone:
                 continue
-            value_of = dict(zip(noted, values[len(before) :], strict=True))
-            steps = [note.filled(lambda t, v=value_of: v[t].value) for note in move.notes]  # type: ignore[misc]
+            pairs = zip(noted, values[len(before) :], strict=True)
+            value_of = {term: value.value for term, value in pairs if isinstance(value, Const)}
+            steps = [note.filled(value_of.__getitem__) for note in move.notes]
             return (with_terms(state, values, self.rewriter) if source else None), steps
         raise _Gone
 
     def _evaluated(
         self, terms: list[Term], facts: Sequence[Term], needed: list[Term]
     ) -> list[Term]:
-        """The terms' values in a model of the facts. What nothing constrains or needs stays open."""
+        """The terms' values in a model of the facts. What is not pinned or needed stays open."""
         model = self.solver.model(facts, variables_in(*facts, *needed))
         if model is None:
             raise _Gone

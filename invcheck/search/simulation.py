@@ -128,7 +128,7 @@ class Simulation:
         point = canonical(outcome.moment, facts, self._rewritten, world)[0]
         self.moment, self._facts = point
         self._symbolic = bool(point.facts) or any(value.variables for value in self.moment.values)
-        outputs = (each.rewritten(lambda t, _: substitute(t, values)) for each in outcome.outputs)  # type: ignore[arg-type]
+        outputs = (each.rewritten(lambda t, _: substitute(t, values)) for each in outcome.outputs)
         return outcome._replace(outputs=tuple(outputs))
 
     def _rewritten(self, moment: Moment, rewrite: Rewrite) -> Moment:

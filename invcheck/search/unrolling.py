@@ -69,7 +69,7 @@ def path_to_goal(graph: Graph, solver: Solver) -> list[Point | Jump] | bool | No
         last = not layer or len(placed) > _MOST_PLACED
         if last or depth + 1 in _DEPTHS:
             chosen = _solved(graph, placed, solver)
-            if chosen:
+            if isinstance(chosen, list):
                 return _path(graph, chosen, solver)
             if last or chosen is None:
                 return False if chosen is False and not layer else None

@@ -1,7 +1,7 @@
 """The lines of a run, before their values are known."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from invcheck.model.findings import Step
 from invcheck.semantics.machine.moments import OPEN, Config, Moment, Outcome
@@ -31,9 +31,10 @@ def state_names(stepper: Stepper, config: Config) -> tuple[str, ...]:
     return tuple(stepper.chart.title(state) for state in stepper.chart.leaves(config.active))
 
 
-def note_of(stepper: Stepper, before: Moment | None, outcome: Outcome, **fields: object) -> Note:
+def note_of(stepper: Stepper, before: Moment | None, outcome: Outcome, **fields: Any) -> Note:
     """Describe a machine's step, with the variables that it changed. `fields` are the `Step`'s."""
     layout, after = stepper.layout, outcome.moment
+    before = before if before and before.config.active else None
     olds = before.values if before else [OPEN] * len(after.values)
     changed = tuple(
         (name, new)
@@ -54,4 +55,4 @@ def note_of(stepper: Stepper, before: Moment | None, outcome: Outcome, **fields:
         span=stepper.chart.arrow(outcome.arrows[0]).span if outcome.arrows else None,
     )
     args = outcome.event.args if outcome.event and outcome.kind != "lost" else ()
-    return Note(step._replace(**fields), args, changed)  # type: ignore[arg-type]
+    return Note(step._replace(**fields), args, changed)

@@ -1,4 +1,4 @@
-"""Models whose product of states is out of reach. They are decided only if work follows the question."""
+"""Models whose product of states is out of reach, so that work must follow the question."""
 
 import pytest
 

@@ -60,7 +60,7 @@ class Closer:
         run = opened(run, self.cast.rewritten, world)
         terms = [term for term, _ in slots_of(run, self.cast.rewritten)]
         own = [var for var in variables_in(*terms, *world.facts) if not is_pinned(var)]
-        pins: dict[Var, Term] = {var: pin(f"held{at}", var.sort) for at, var in enumerate(own)}
+        pins = {var: pin(f"held{at}", var.sort) for at, var in enumerate(own)}
         held = self.cast.rewritten(run, lambda term, _: substitute(term, pins))
         start = Point(held, tuple(substitute(fact, pins) for fact in world.facts))
         self.adopt(start)
@@ -68,7 +68,7 @@ class Closer:
         falling = negate(any_of(on_pinned(point.facts) for point in passage.points))
         if passage.partial and self.solver.possible([*start.facts, falling]) is not False:
             return run, None
-        back: dict[Var, Term] = {held: var for var, held in pins.items()}  # type: ignore[misc]
+        back: dict[Var, Term] = {held: var for var, held in pins.items()}
         return run, substitute(falling, back)
 
     def adopt(self, point: Point) -> None:
@@ -137,7 +137,7 @@ class Closer:
 def _arrows_toward(
     phase: Phase, into: Mapping[Point | None, list[tuple[Point, Advance]]]
 ) -> frozenset[tuple[int, int]]:
-    """The transitions on the way to the phase's end. Those before a `given` are not the scenario's."""
+    """The transitions on the way to the phase's end, apart from those before a `given`."""
     if not isinstance(phase, Act | Show | Arrive) or (
         isinstance(phase, Act) and phase.kind == "roam"
     ):

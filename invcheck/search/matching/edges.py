@@ -65,7 +65,7 @@ def muting(turns: Turns, way: Way, spot: Spot, who: int) -> Way:
 class Rough:
     """The scenario's own places, with every way from each. It covers all real paths, and more.
 
-    `muted` gives the lifelines known to refuse at a node, and `passed_over` the impossible `given`s.
+    `muted` gives the lifelines known to refuse at a node. The `passed_over` are `given`s.
     """
 
     root = Spot()

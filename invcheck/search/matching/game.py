@@ -1,7 +1,7 @@
 """Proving message order where the sets of runs never repeat.
 
 A location of the abstract graph wins if, whatever its parameters are, its runs include one that
-matches each next message and arrives at a location that wins. Every path is then matched by some run.
+matches each next message and arrives at a location that wins. Some run then matches every path.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from invcheck.model.source import Span
-from invcheck.search.abstraction import compressed, generalised
+from invcheck.search.abstraction import Location, compressed, generalised
 from invcheck.search.matching.closure import Closer, on_pinned
 from invcheck.search.matching.edges import Edge, Rough
 from invcheck.search.matching.walks import Walk, Walks
@@ -75,7 +75,7 @@ def unproved_statements(closer: Closer, rough: Rough, allowance: int) -> list[Sp
 
 
 class _Game:
-    def __init__(self, closer: Closer, walks: Walks, rough: Rough, numbers: dict):  # type: ignore[type-arg]
+    def __init__(self, closer: Closer, walks: Walks, rough: Rough, numbers: dict[Location, int]):
         self._closer = closer
         self._rough = rough
         self._numbers = numbers

@@ -12,12 +12,12 @@ from invcheck.search.machine_runs import Broken
 from invcheck.search.matching import sights
 from invcheck.search.matching.closure import Closer
 from invcheck.search.matching.edges import Edge, Skeleton
-from invcheck.search.matching.sets import Sets
+from invcheck.search.matching.sets import RunSet, Sets
 from invcheck.search.matching.walks import Doubtful, Falls, Forbidden, Sights, Walks
 from invcheck.search.reach import LONG_SEARCH, SHORT_SEARCH, Reach, scaled
 from invcheck.search.replay import Witness, replayed
 from invcheck.search.space import Point
-from invcheck.semantics.scenario.program import Node, Program, bounds_of
+from invcheck.semantics.scenario.program import Program, bounds_of
 from invcheck.semantics.scenario.runs import Cast
 from invcheck.semantics.scenario.stages import Stager
 from invcheck.semantics.scenario.ties import Ties
@@ -34,7 +34,7 @@ _MOST_RETRACED = 2_000
 
 
 class Survey:
-    """Answers from walking single runs, on the exact graph or else on both that fall short of it."""
+    """Answers from walking single runs, on the exact graph or on the two that enclose it."""
 
     def __init__(self, reaches: Sequence[Reach]):
         self._reaches = reaches
@@ -124,7 +124,7 @@ class Matcher:
         return self._survey(self.closer, seeing, origins=origins, watching=True)
 
     def _origins(self) -> Iterator[tuple[Edge, bool, Point]]:
-        """In an exact graph every run is known already, so start where there is something to see."""
+        """An exact graph has every run already, so start where there is something to see."""
         for source, edge in self.sets.all_edges():
             node = edge.way.node
             if node and (node.kind == "neg" or node.context.asserted):
@@ -132,7 +132,7 @@ class Matcher:
             elif sights.invariant_at(edge.way) or (
                 self.options.bands and (node or edge.way.begins)
             ):
-                points = edge.target.points if edge.target else ()  # type: ignore[attr-defined]
+                points = edge.target.points if isinstance(edge.target, RunSet) else ()
                 yield from ((edge, True, point) for point in points)
 
     def step_faults(self) -> list[Broken]:
@@ -148,7 +148,8 @@ class Matcher:
 
     def breaks(self, zones: Sequence[sights.InZone]) -> Survey:
         """Whether runs break the invariants in these zones."""
-        nodes: dict[Node, Invariant] = {zone.node: zone.node.statement for zone in zones}  # type: ignore[misc]
+        places = ((zone.node, zone.node.statement) for zone in zones)
+        nodes = {node: each for node, each in places if isinstance(each, Invariant)}
         self._asked = [invariant.formula for invariant in nodes.values()]
         cast = Cast(self.program, self._asked)
         self._leaves_out = any(stepper.layout.dropped for stepper in cast.steppers)

@@ -50,8 +50,7 @@ def situation(matcher: Matcher, attempt: Attempt, who: int, event: str = "") -> 
     points = attempt.passage.stuck if waited else attempt.source.points
     found = Situation([], [], [], [])
     for run, facts in points[:_MOST_DESCRIBED]:
-        actor = Actor(cast, run, who, rules, World(matcher.solver, facts))
-        if actor.part is None:
+        if not (actor := Actor.of(cast, run, who, rules, World(matcher.solver, facts))):
             continue
         config = actor.part.moment.config
         found.states.append(state_names(stepper, config))
@@ -64,7 +63,7 @@ def situation(matcher: Matcher, attempt: Attempt, who: int, event: str = "") -> 
             r for s in (*config.active, TOP) for r in stepper.routes.of(s).events.get(event, ())
         )
         found.fails.extend(stepper.chart.arrow(route.segments[0].arrows[0]) for route in routes)
-    return Situation(*(list(dict.fromkeys(each)) for each in found))  # type: ignore[arg-type]
+    return Situation._make(list(dict.fromkeys(each)) for each in found)
 
 
 def _described(output: Output) -> str:
@@ -92,9 +91,9 @@ def undrawn_triggers(matcher: Matcher, attempt: Attempt, who: int) -> list[str]:
 
 def start_state(matcher: Matcher, attempt: Attempt, who: int) -> tuple[str, ...]:
     """States in which the machine could begin, for the path to match as far as this message."""
-    beginning, *path = attempt.source.path() or [None]
-    if beginning is None:
+    if attempt.way.begins:
         return ()
+    beginning, *path = attempt.source.path()
     settle = matcher.turns.stager.settling(who, matcher.program.end.context)
     elsewhere = Way((Stage((Act("roam", who),)), settle, Stage((Say(_MARK),))), None)
     trace = _run_along(matcher, [beginning, elsewhere, *path, _up_to_failure(attempt)])

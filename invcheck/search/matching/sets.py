@@ -245,8 +245,8 @@ class Sets:
         at, show = next((at, phase) for at, phase in enumerate(phases) if isinstance(phase, Show))
         for run, facts in self.closer.through(phases[:at], attempt.source.points).points:
             world = World(self.closer.solver, facts)
-            actor = Actor(self.cast, run, show.who, show.rules, world)
-            if actor.part is None or not actor.is_busy():
+            actor = Actor.of(self.cast, run, show.who, show.rules, world)
+            if not actor or not actor.is_busy():
                 return False
             for output, more in actor.next_outputs():
                 if output is None or world.possible([*more, negate(actor.fit(show, output))]):
@@ -268,8 +268,10 @@ class Sets:
 
     def _any_busy(self, phase: Act | Arrive, points: Sequence[Point]) -> bool:
         world = World(self.closer.solver)
-        actors = (Actor(self.cast, point.state, phase.who, phase.rules, world) for point in points)
-        return any(actor.part and actor.is_busy() for actor in actors)
+        actors = (
+            Actor.of(self.cast, point.state, phase.who, phase.rules, world) for point in points
+        )
+        return any(actor and actor.is_busy() for actor in actors)
 
     def _refuse(self, attempt: Attempt | None) -> None:
         """Report the refusal, and go on with that lifeline's machine out of the way."""

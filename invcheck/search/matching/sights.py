@@ -1,4 +1,4 @@
-"""What is looked at in a run as it goes by: zones, broken invariants, and the ways that it takes."""
+"""What is looked at in a run as it goes by: zones, broken invariants, and operands taken."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple

@@ -113,8 +113,8 @@ class Walks:
         for node in cast.program.nodes:
             if isinstance(message := node.statement, Message):
                 calls = message.receiver in cast.index and cast.ties.is_method_call(message)
-                ends = (message.sent_as and message.sender, calls and message.receiver)
-                for who in (cast.index[end] for end in ends if end in cast.index):  # type: ignore[index]
+                ends = (message.sent_as and message.sender, message.receiver if calls else "")
+                for who in (cast.index[end] for end in ends if end in cast.index):
                     self._last_output[who] = node.order
 
     def rewritten(self, state: Walk, rewrite: Rewrite) -> Walk:
@@ -238,7 +238,7 @@ class Walks:
     def _falling(
         self, walk: Walk, edge: Edge, world: World, notes: tuple[Note, ...]
     ) -> Iterator[Move]:
-        """A probe that falls away, other than at its own output, counts. So does a run in `assert`."""
+        """A probe counts if it falls away, but not at its own output. So does a run in `assert`."""
         number = edge.stage_at[walk.at]
         stages, node, probe = edge.way.stages, edge.way.node, walk.probe
         stage = stages[number]

@@ -107,11 +107,11 @@ class Follower:
         who, names = self._cast.index[lifeline], []
         for run, facts in self._runs.points:
             world = World(self._solver, facts)
-            actor = Actor(self._cast, run, who, self._stager.rules(who, Context()), world)
-            if actor.part and actor.is_busy():
+            actor = Actor.of(self._cast, run, who, self._stager.rules(who, Context()), world)
+            if actor and actor.is_busy():
                 outputs = [output for output, _ in actor.next_outputs() if output]
                 names += [f"send {output.name}{_known(output.args)}" for output in outputs]
-            elif actor.part:
+            elif actor:
                 names += [
                     f"get {name}" for name in actor.stepper.expected(actor.part.moment.config)
                 ]

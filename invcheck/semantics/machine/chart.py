@@ -70,6 +70,10 @@ class Chart:
         parts = ((v.region if len(self.regions[v.parent]) > 1 else "", v.name) for v in lineage)
         return ".".join(name for part in parts for name in part if name)
 
+    def positions(self, states: tuple[str, ...]) -> list[int]:
+        """Sorts configurations in the order of the text."""
+        return [self.order[state] for state in states]
+
     def arrow(self, at: int) -> Transition:
         return self.machine.transitions[at]
 

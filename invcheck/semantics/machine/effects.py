@@ -102,10 +102,10 @@ def _emit(progress: Progress, action: Send | Call | Raise) -> bool:
         event = Occurrence(action.name, _arguments(progress, action), OPEN, action.queued)
         raise_event(progress, event._replace(sender=stepper.sender_named(stepper.identity)))
     elif stepper.shows(action):
-        kind, target = (
-            ("send", _target(progress, action)) if isinstance(action, Send) else ("call", OPEN)
-        )
-        _output(progress, Output(kind, action.name, _arguments(progress, action), target))  # type: ignore[arg-type]
+        output = Output("call", action.name, _arguments(progress, action))
+        if isinstance(action, Send):
+            output = output._replace(kind="send", target=_target(progress, action))
+        _output(progress, output)
     if isinstance(action, Call):
         progress.renew()
     return True

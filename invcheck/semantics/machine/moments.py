@@ -18,6 +18,10 @@ Rewrite = Callable[[Term, Sort | None], Term]
 """Maps a stored value, given the declared type of its place if there is one."""
 
 
+OutcomeKind = Literal["fired", "deferred", "lost", "idle", "broken"]
+FaultRule = Literal["state-predicate", "out-of-range", "division-by-zero", "choice-gap"]
+
+
 class TooComplex(Exception):
     """One step has more outcomes than can be listed."""
 
@@ -81,10 +85,11 @@ class Outcome(NamedTuple):
     """One way in which things can go, if its `facts` hold.
 
     Only `fired` is a step. An event may also be `deferred` or `lost`, and a machine with nothing
-    due is `idle`. A step with a fault is `broken` off. `arrows` are the places of the transitions taken; `event` is the one consumed.
+    due is `idle`. A step with a fault is `broken` off. `arrows` are the places of the transitions
+    taken, and `event` is the one consumed.
     """
 
-    kind: Literal["fired", "deferred", "lost", "idle", "broken"]
+    kind: OutcomeKind
     moment: Moment
     facts: tuple[Term, ...] = ()
     outputs: tuple[Output, ...] = ()
@@ -97,7 +102,7 @@ class Outcome(NamedTuple):
 class Fault(NamedTuple):
     """A step that ends the run, if the outcome's facts hold. `subject` is the part at fault."""
 
-    rule: Literal["state-predicate", "out-of-range", "division-by-zero", "choice-gap"]
+    rule: FaultRule
     span: Span
     subject: str
     outcome: Outcome
@@ -123,7 +128,7 @@ class World:
         self._named: set[str] = set()
 
     def fresh(self, sort: Sort, name: str = "") -> Var:
-        """A new symbol. Under its variable's `name`, it makes the questions that guards alone do."""
+        """A new symbol. With its variable's `name`, the solver may know the questions already."""
         self.symbols += 1
         if not name or name in self._named:
             return Var(f"#new{self.symbols}", sort)

@@ -41,7 +41,8 @@ def in_any_order(progress: Progress, tasks: Sequence[Task]) -> list[Progress]:
 def _trial(progress: Progress, task: Task) -> tuple[Touches, bool]:
     """What the task touches if it goes first, and whether it has outputs."""
     twin = progress.copy()
-    twin.touches = touches = set()
+    touches: Touches = set()
+    twin.touches = touches
     faults = len(progress.world.faults)
     speaks = any(len(way.outputs) > len(progress.outputs) for way in task(twin))
     del progress.world.faults[faults:]

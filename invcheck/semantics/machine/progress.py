@@ -11,9 +11,11 @@ from invcheck.semantics.machine.moments import (
     OPEN,
     Config,
     Fault,
+    FaultRule,
     Moment,
     Occurrence,
     Outcome,
+    OutcomeKind,
     Output,
     World,
 )
@@ -118,7 +120,9 @@ class Progress:
         twin = self.copy()
         return twin if twin.assume(condition) else None
 
-    def require(self, condition: Term, rule: str, span: Span, subject: str, *about: Term) -> bool:
+    def require(
+        self, condition: Term, rule: FaultRule, span: Span, subject: str, *about: Term
+    ) -> bool:
         """Note a fault where the condition fails, and go on where it holds."""
         if condition is TRUE:
             return True
@@ -134,10 +138,10 @@ class Progress:
         condition = any_of((unless, self.read(condition)))
         return self.require(condition, "division-by-zero", source.span, source.text, term)
 
-    def fail(self, rule: str, span: Span, subject: str, about: Iterable[Term]) -> None:
+    def fail(self, rule: FaultRule, span: Span, subject: str, about: Iterable[Term]) -> None:
         variables = [var for var in variables_in(*about) if state_flagged(var) is None]
         shown = tuple((var.name, self.value(var)) for var in variables)
-        self.world.faults.append(Fault(rule, span, subject, self.outcome("broken"), shown))  # type: ignore[arg-type]
+        self.world.faults.append(Fault(rule, span, subject, self.outcome("broken"), shown))
 
     def renew(self) -> None:
         layout = self.stepper.layout
@@ -153,6 +157,6 @@ class Progress:
         config = Config(active, self.history, completed)
         return Moment(config, tuple(self.values), self.raised, self.deferred)
 
-    def outcome(self, kind: str) -> Outcome:
+    def outcome(self, kind: OutcomeKind) -> Outcome:
         parts = self.facts, self.outputs, self.arrows, self.cause, self.event
-        return Outcome(kind, self.moment(), *parts)  # type: ignore[arg-type]
+        return Outcome(kind, self.moment(), *parts)

@@ -96,7 +96,7 @@ class Routes:
         return tuple(tests), False
 
     def condition(self, at: int, trigger: Trigger, naming: Trigger | None = None) -> Term:
-        """A transition's own guard, with the event's parameters as `naming` or `trigger` has them."""
+        """A transition's own guard, with parameters named as in `naming` or else `trigger`."""
         tests, holds = self.guard(at, trigger)
         terms = []
         for test in tests:

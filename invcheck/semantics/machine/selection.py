@@ -54,7 +54,7 @@ def select(
 ) -> list[Selection]:
     """Each largest set of enabled routes that do not conflict; the empty one where none is.
 
-    An event that states are `deferring` enables nothing if only the states around them would take it.
+    An event enables nothing if only states around one that is `deferring` would take it.
     """
     enabled: list[tuple[Route, Term]] = []
     for route in routes:
@@ -137,7 +137,7 @@ def _first_written(progress: Progress, enabled: list[tuple[Route, Term]]) -> lis
 
 
 def _preempted(progress: Progress, chart: Chart, routes: list[Route]) -> tuple[Route, ...]:
-    """Each leaf offers its innermost first route. An earlier offer wins, unless it is an outer one."""
+    """Each leaf offers its innermost first route. An earlier offer wins, unless it is outer."""
     active = tuple(sorted(progress.current.values(), key=chart.order.__getitem__))
     kept: list[Route] = []
     for leaf in chart.leaves(active):

@@ -1,9 +1,18 @@
 """What a phase does to one lifeline's machine."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
 
 from invcheck.model.findings import Step
-from invcheck.semantics.machine.moments import OPEN, Moment, Occurrence, Outcome, Output, World
+from invcheck.semantics.machine.moments import (
+    OPEN,
+    Config,
+    Moment,
+    Occurrence,
+    Outcome,
+    Output,
+    World,
+)
 from invcheck.semantics.machine.orders import with_a_first
 from invcheck.semantics.notes import Note, note_of
 from invcheck.semantics.scenario.phases import Act, Advance, Arrive, Rules, Show
@@ -17,26 +26,43 @@ _MOST_UNSHOWN = 32
 """How many outputs that need not be shown are remembered, in case they are."""
 
 
-class Actor:
-    """One lifeline of one run, at one phase."""
+def act(cast: Cast, phase: Act | Arrive | Show, run: Run, world: World) -> Iterable[Advance]:
+    kind = phase.kind if isinstance(phase, Act) else "message"
+    if kind == "start":
+        unborn = Actor(cast, run, phase.who, Part(Moment(Config(), ())), phase.rules, world)
+        return unborn.start()
+    if kind == "stop":
+        return [Advance(run.with_part(phase.who, None), True)]
+    actor = Actor.of(cast, run, phase.who, phase.rules, world)
+    if actor is None or kind == "refuse":
+        return [] if kind in ("message", "wait", "disturb", "refuse") else [Advance(run, True)]
+    if isinstance(phase, Act):
+        return actor.do(kind)
+    return actor.show(phase) if isinstance(phase, Show) else actor.arrive(phase)
 
-    def __init__(self, cast: Cast, run: Run, who: int, rules: Rules, world: World):
+
+class Actor:
+    """One living lifeline of one run, at one phase."""
+
+    def __init__(self, cast: Cast, run: Run, who: int, part: Part, rules: Rules, world: World):
         self.cast = cast
         self.run = run
         self.who = who
+        self.part = part
         self.rules = rules
         self.world = world
         self.stepper = cast.steppers[who]
-        self.part: Part = run.parts[who]  # type: ignore[assignment]
 
-    def act(self, phase: Act) -> Iterable[Advance]:
-        kind, part = phase.kind, self.part
-        if kind == "start":
-            return self._steps(self.stepper.start(self.world), Part(None), done=True)  # type: ignore[arg-type]
-        if kind == "stop":
-            return [Advance(self.run.with_part(self.who, None), True)]
-        if part is None or kind == "refuse":
-            return [] if kind in ("wait", "disturb", "refuse") else [Advance(self.run, True)]
+    @classmethod
+    def of(cls, cast: Cast, run: Run, who: int, rules: Rules, world: World) -> "Actor | None":
+        part = run.parts[who]
+        return part and cls(cast, run, who, part, rules, world)
+
+    def start(self) -> Iterator[Advance]:
+        return self._steps(self.stepper.start(self.world), self.part, done=True)
+
+    def do(self, kind: str) -> Iterable[Advance]:
+        part = self.part
         if kind in ("settle", "drift"):
             return self._settle(drifting=kind == "drift")
         if kind == "flush":
@@ -52,8 +78,6 @@ class Actor:
 
     def arrive(self, phase: Arrive) -> list[Advance]:
         part = self.part
-        if part is None:
-            return []
         crosses = phase.crosses or phase.sender in part.told
         if not crosses:
             if self.is_busy():
@@ -71,8 +95,6 @@ class Actor:
 
     def show(self, phase: Show) -> Iterator[Advance]:
         part = self.part
-        if part is None:
-            return
         if part.owed:
             yield from self._match(phase, part.owed[0])
             if part.owed[0].name in self.rules.outputs:
@@ -114,10 +136,9 @@ class Actor:
         target = output.target
         if output.name != phase.name:
             return FALSE
-        addressed = isinstance(target, Const) and target is not OPEN and target.value != NONE
-        if addressed and phase.receiver and not phase.call:
-            if not self.cast.addresses(str(target.value), phase.receiver):  # type: ignore[union-attr]
-                return FALSE
+        named = str(target.value) if isinstance(target, Const) and target is not OPEN else NONE
+        if named and phase.receiver and not self.cast.addresses(named, phase.receiver):
+            return FALSE
         return all_of(map(_same, output.args, self.run.carried))
 
     def _match(self, phase: Show, output: Output) -> Iterator[Advance]:
@@ -264,7 +285,7 @@ class Actor:
     def _owes(self, outputs: tuple[Output, ...]) -> bool:
         return bool(outputs) and any(output.name not in self.rules.outputs for output in outputs)
 
-    def _still_seeking(self) -> str:
+    def _still_seeking(self) -> Literal["seeking", ""]:
         return "seeking" if self.part.stance == "seeking" else ""
 
     def _opened(self, moment: Moment) -> Moment:

@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 
 from invcheck.model.source import Formula
-from invcheck.semantics.machine.moments import OPEN, Config, Fault, Moment, Outcome, World
+from invcheck.semantics.machine.moments import (
+    OPEN,
+    Config,
+    Fault,
+    FaultRule,
+    Moment,
+    Outcome,
+    World,
+)
 from invcheck.semantics.machine.stepper import conformed
 from invcheck.semantics.notes import Note
-from invcheck.semantics.scenario.acting import Actor
+from invcheck.semantics.scenario.acting import act
 from invcheck.semantics.scenario.phases import (
     Act,
     Advance,
@@ -27,12 +35,8 @@ from logic.terms import FALSE, TRUE, Term, variables_in
 
 def advance(cast: Cast, phase: Phase, run: Run, world: World) -> Iterable[Advance]:
     match phase:
-        case Act():
-            return Actor(cast, run, phase.who, phase.rules, world).act(phase)
-        case Arrive():
-            return Actor(cast, run, phase.who, phase.rules, world).arrive(phase)
-        case Show():
-            return Actor(cast, run, phase.who, phase.rules, world).show(phase)
+        case Act() | Arrive() | Show():
+            return act(cast, phase, run, world)
         case Say(step):
             return [Advance(run, True, notes=(Note(step, run.carried),) if world.tracing else ())]
     reader = Reader(cast, run, world)
@@ -78,14 +82,14 @@ class Reader:
             return True
         return self._require(self.read(condition), "division-by-zero", source, source.text)
 
-    def _require(self, condition: Term, rule: str, source: Formula, subject: str) -> bool:
+    def _require(self, condition: Term, rule: FaultRule, source: Formula, subject: str) -> bool:
         facts = (*self.facts, negate(condition))
         if condition is not TRUE and self.world.possible(facts):
             shown = tuple(
                 (v.name, self.read(v)) for v in variables_in(source.term) if "@" not in v.name
             )
             outcome = Outcome("lost", Moment(Config(), ()), facts)
-            self.world.faults.append(Fault(rule, source.span, subject, outcome, shown))  # type: ignore[arg-type]
+            self.world.faults.append(Fault(rule, source.span, subject, outcome, shown))
         return self.assume(condition)
 
     def _keep(self, phase: Keep) -> bool:

@@ -71,7 +71,7 @@ class Ties:
         return (spelt(name) in map(spelt, fragment.names)) == (fragment.operator == "ignore")
 
     def _hushed(self, fragment: Fragment) -> list[str]:
-        """The lifelines that may give outputs unshown in the fragment, though it does not draw them."""
+        """The lifelines that may give outputs unshown in the fragment, drawn there or not."""
         machines = self.machines.items() if fragment.operator in ("ignore", "consider") else ()
         return [name for name, m in machines if any(self.hides(fragment, m, o) for o in m.outputs)]
 

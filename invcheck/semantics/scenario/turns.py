@@ -1,6 +1,7 @@
 """What may come next at a place in a scenario, whatever its runs are."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from invcheck.model.findings import Step
@@ -35,7 +36,7 @@ class Spot(NamedTuple):
 class Way(NamedTuple):
     """One way on. `node` is the statement that it passes, if any; `target` is `None` at the end.
 
-    `operand` is the place of the operand that it enters, and `guarded` says that this has a formula.
+    `operand` is the place of the operand that it enters, which is `guarded` if it has a formula.
     An `own` way is a machine's to choose, and the way that `skips` its operand names it.
     """
 
@@ -146,8 +147,9 @@ class Turns:
     def _formula(self, operand: Operand, spot: Spot) -> Formula | None:
         """The operand's guard, if it is a formula that can be read."""
         guard = operand.guard
-        readable = isinstance(guard, Formula) and not self.stager.reads_muted(guard, spot.muted)
-        return guard if readable and self.program.can_read(guard) else None  # type: ignore[return-value, arg-type]
+        if not isinstance(guard, Formula) or self.stager.reads_muted(guard, spot.muted):
+            return None
+        return guard if self.program.can_read(guard) else None
 
     def _choices(self, node: Node, spot: Spot, to: Callable[..., Spot]) -> Iterator[Way]:
         fragment = node.fragment
@@ -266,13 +268,13 @@ def _threads(
         at for at, o in enumerate(operands) if any(n.context.lock >= depth for n in _heads(o))
     ]
     for at in holding or range(len(operands)):
-
-        def around(inner: Position, at: int = at) -> Position:
-            return _joined(among.node, (*operands[:at], inner, *operands[at + 1 :]))
-
         operand = operands[at]
         if isinstance(operand, Among):
             for node, move in _threads(operand):
-                yield node, lambda target, move=move, around=around: around(move(target))  # type: ignore[misc]
+                yield node, partial(_with_operand, among, at, move)
         elif operand.kind != "end":
-            yield operand, lambda target, around=around: around(_entered(target))  # type: ignore[misc]
+            yield operand, partial(_with_operand, among, at, _entered)
+
+
+def _with_operand(among: Among, at: int, move: Callable[[Node], Position], to: Node) -> Position:
+    return _joined(among.node, (*among.operands[:at], move(to), *among.operands[at + 1 :]))
