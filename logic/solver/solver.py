@@ -16,8 +16,18 @@ from logic.limits import DEFAULT_EFFORT
 from logic.solver.answers import Unreadable, read_model
 from logic.solver.sessions import Context, SolverError, Subprocess
 from logic.solver.smtlib import Writer
-from logic.sorts import Value
-from logic.terms import FALSE, TRUE, Const, Term, Var, independent_parts, variables_in
+from logic.sorts import Number, Value
+from logic.terms import (
+    FALSE,
+    TRUE,
+    App,
+    Const,
+    Term,
+    Var,
+    independent_parts,
+    subterms,
+    variables_in,
+)
 
 Model = dict[Var, Value]
 
@@ -145,11 +155,22 @@ class Solver:
         """Z3's model, after pinning each number to the roundest value that Z3 allows."""
         wanted = variables_in(formula)
         for var in [var for var in wanted if var.sort.numeric][:_MOST_ROUNDED]:
-            for value in points.round_guesses(var, formula)[:4]:
-                pinned = all_of((formula, equal(var, Const(value))))
-                if (answer := self.decide(pinned)) is not False:
-                    formula = pinned if answer else formula
-                    break
+            formula = self._pinned(formula, var, points.round_guesses(var, formula)[:4])
+        for entry in _entries_read(formula)[:_MOST_ROUNDED]:
+            formula = self._pinned(formula, entry, (0, 1, -1))
         writer = Writer()
         found = self._solved(writer, writer.assertion(formula), wanted)
         return found if isinstance(found, dict) else None
+
+    def _pinned(self, formula: Term, number: Term, values: Iterable[Number]) -> Term:
+        for value in values:
+            pinned = all_of((formula, equal(number, Const(value))))
+            if (answer := self.decide(pinned)) is not False:
+                return pinned if answer else formula
+        return formula
+
+
+def _entries_read(formula: Term) -> list[Term]:
+    """The numbers that it reads from maps, at keys that no quantifier binds."""
+    reads = (part for part in subterms(formula) if isinstance(part, App) and part.op == "select")
+    return [read for read in reads if read.sort.numeric and read.variables <= formula.variables]

@@ -111,6 +111,11 @@ def test_evaluate_asks_the_solver_about_what_it_cannot_list():
     assert logic.evaluate("forall i, j in 0..99999: i + j < n", {"n": 199_998}) is False
 
 
+def test_a_maps_entries_are_round_too():
+    slot = logic.satisfiable("slot[0] > 0 and slot[1] > 0 and slot[2] < slot[0]").model["slot"]
+    assert [slot.get(key) for key in range(3)] == [1, 1, 0]
+
+
 def test_an_irrational_model():
     assert logic.satisfiable("x * x == 2 and x > 0").model["x"].decimal == "1.414213…"
 

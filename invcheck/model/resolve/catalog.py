@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Generic, TypeVar
 
 from invcheck.model.document import Definition, Document, Enum
 from invcheck.model.findings import Finding, bad_input
 from invcheck.model.machine import Machine
 from invcheck.model.names import loose, nearest
-from invcheck.model.resolve.formulas import located, typed
+from invcheck.model.resolve.formulas import Unknown, located, typed
 from invcheck.model.scenario import Scenario
 from invcheck.model.source import InputError, Span
 from invcheck.model.system import System
@@ -76,7 +77,7 @@ class Register(Generic[_Named]):
             if any(name == broken for broken, _ in self._broken):
                 raise AlreadyReported
             hint = did_you_mean(name, self._written.values())
-            raise InputError(span, f"unknown {self.kind} `{name}`", hint)
+            raise Unknown(span, f"unknown {self.kind} `{name}`", hint, name)
         return found[0]
 
     def visible_from(self, file: str) -> dict[str, _Named]:
@@ -88,6 +89,8 @@ class Register(Generic[_Named]):
 class Catalog:
     def __init__(self, documents: Sequence[Document]):
         self.findings: list[Finding] = [found for d in documents for found in d.findings]
+        texts = {document.file: document.text for document in documents}
+        self._lines = cache(lambda file: texts.get(file, "").split("\n"))
         self.broken = {(name, d.file) for d in documents for name in d.broken}
         self.machines = Register("machine", (m for d in documents for m in d.machines), self)
         self.scenarios = Register("scenario", (s for d in documents for s in d.scenarios), self)
@@ -109,6 +112,8 @@ class Catalog:
                 self.scope(document.file)
 
     def report(self, error: InputError) -> None:
+        if isinstance(error, Unknown):
+            error = error.pinpointed(self._lines(error.span.file))
         self.findings.append(bad_input(error))
 
     def scope(self, file: str) -> typecheck.Scope:

@@ -11,7 +11,7 @@ from invcheck.model.machine import Machine, activity
 from invcheck.model.resolve.arguments import Variables, typed_arguments
 from invcheck.model.resolve.binding import Binder
 from invcheck.model.resolve.catalog import AlreadyReported, Catalog
-from invcheck.model.resolve.formulas import located, typed
+from invcheck.model.resolve.formulas import Unknown, located, typed
 from invcheck.model.resolve.machines import machine_scope
 from invcheck.model.resolve.marks import MarkReader
 from invcheck.model.resolve.objects import ObjectScope, typed_settings
@@ -128,7 +128,7 @@ class _Expansion:
     def _lifeline(self, written: str, span: Span, frame: _Frame) -> str:
         if written and written not in frame.objects:
             hint = did_you_mean(written, frame.objects) or f"declare it: `lifeline {written}`"
-            raise InputError(span, f"unknown lifeline `{written}`", hint)
+            raise Unknown(span, f"unknown lifeline `{written}`", hint, written)
         return written and frame.objects[written][0]
 
     def _body(self, statements: tuple[Statement, ...], frame: _Frame) -> tuple[Statement, ...]:

@@ -43,7 +43,8 @@ class VertexIndex:
     def require(self, name: str, home: str = TOP) -> Vertex:
         if found := self.find(name, home):
             return found
-        raise UnknownName(f"unknown state `{name}`", hint=did_you_mean(name, self.names()))
+        hint = did_you_mean(name, self.names())
+        raise UnknownName(f"unknown state `{name}`", name=name, hint=hint)
 
     def names(self) -> list[str]:
         return [vertex.name for vertex in self.by_id.values() if vertex.name != "[*]"]
