@@ -60,10 +60,11 @@ class Assembler:
         if name not in self._done:
             machine = self._catalog.machines.unique[name]
             machine = replace(machine, written=machine.counts)
+            own = len(machine.transitions)
             for state in machine.vertices:
                 if state.submachine:
                     machine = self._with_submachine(machine, state, (*users, name))
-            self._done[name] = _joined(machine)
+            self._done[name] = _joined(machine, own)
         return self._done[name]
 
     def _with_submachine(self, machine: Machine, state: Vertex, users: tuple[str, ...]) -> Machine:
@@ -117,8 +118,13 @@ def _names(machine: Machine) -> set[str]:
     return {variable.name for variable in machine.variables}
 
 
-def _joined(machine: Machine) -> Machine:
+def _joined(machine: Machine, own: int) -> Machine:
+    """The transitions after its `own` are copies from submachines, and are joined already."""
     index = VertexIndex(machine.vertices, lenient=machine.lenient)
+
+    def id_of(end: str, home: str) -> str:
+        unnamed = end in index.by_id and index.by_id[end].name == "[*]"
+        return end if unnamed else index.require(end, home).id
 
     def join(arrow: Transition) -> Transition:
         if not arrow.targets:
@@ -126,7 +132,8 @@ def _joined(machine: Machine) -> Machine:
         if not arrow.home and all(end in index.by_id for end in (arrow.source, *arrow.targets)):
             return arrow
         with located(arrow.span):
-            ends = [index.require(end, arrow.home).id for end in (arrow.source, *arrow.targets)]
+            ends = [id_of(end, arrow.home) for end in (arrow.source, *arrow.targets)]
         return arrow._replace(source=ends[0], targets=tuple(ends[1:]))
 
-    return replace(machine, transitions=tuple(map(join, machine.transitions)))
+    arrows = machine.transitions
+    return replace(machine, transitions=(*map(join, arrows[:own]), *arrows[own:]))

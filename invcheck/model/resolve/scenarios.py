@@ -1,6 +1,7 @@
 """Resolving a scenario: formulas typed, messages matched to names, and `ref`s put in place."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -56,6 +57,8 @@ class ScenarioResolver:
         self.machines = machines
         self.binder = Binder(catalog, machines)
         self.referenced: set[str] = set()
+        self.least_sizes: Counter[str] = Counter()
+        """How large each scenario has been seen to expand, so that a refusal is not repeated."""
         self.bound = cache(self.binder.bound)
         self.marks_of = cache(lambda machine: MarkReader(machines[machine]))
         self._scopes: dict[str, MachineScope] = {}
@@ -244,8 +247,8 @@ class _Expansion:
                 yield ref
                 return
         name = scenarios.find(ref.scenario, ref.span, lenient=lenient)
-        self._check_size(name, ref, frame)
         self.resolver.referenced.add(name)
+        self._check_size(name, ref, frame)
         scenario = self.resolver.bound(name)
         inner = self._enter(scenario, (*frame.chain, name), self._roles(ref, scenario, frame))
         if len(ref.args) != len(scenario.parameters) and not lenient:
@@ -258,14 +261,20 @@ class _Expansion:
             self._let(Let(parameter, sort, value, ref.span), frame, inner)
             for (parameter, sort), value in zip(scenario.parameters, values, strict=False)
         ]
-        operand = Operand((*lets, *self._body(scenario.body, inner)), ref.span)
+        before, sizes = self.size, self.resolver.least_sizes
+        try:
+            operand = Operand((*lets, *self._body(scenario.body, inner)), ref.span)
+        finally:
+            sizes[name] = max(sizes[name], self.size - before)
         yield Fragment("ref", (operand,), ref.span, names=(name,))
 
     def _check_size(self, name: str, ref: Ref, frame: _Frame) -> None:
         if name in frame.chain:
             cycle = " → ".join((*frame.chain[frame.chain.index(name) :], name))
             raise InputError(ref.span, f"a `ref` cycle: {cycle}")
-        if len(frame.chain) > MOST_NESTING or self.size > MOST_EXPANDED:
+        size = self.size + self.resolver.least_sizes[name]
+        if len(frame.chain) > MOST_NESTING or size > MOST_EXPANDED:
+            self.size = size
             limits = f"{MOST_NESTING} levels or {MOST_EXPANDED:,} statements"
             self.catalog.report(InputError(ref.span, f"the `ref`s expand to more than {limits}"))
             raise AlreadyReported

@@ -143,6 +143,18 @@ def test_a_submachine_is_copied_in_with_its_variables():
     assert ([variable.name for variable in read.variables], read.counts) == (["starts"], (1, 1))
 
 
+def test_a_state_may_hold_its_namesake():
+    nested = machine("state A {\nstate A {\nstate B\n[*] -> B\n}\n[*] -> A\n}\n[*] -> A")
+    assert [(t.source, *t.targets) for t in nested.transitions] == [
+        ("A.A.[initial]", "A.A.B"),
+        ("A.[initial]", "A.A"),
+        ("[initial]", "A"),
+    ]
+    inner = "machine N {\nstate S {\nstate X\n[*] -> X\n}\nstate X\n[*] -> X\nX -> S : go\n}"
+    go = machine("state S: N\n[*] -> S", inner).transitions[-1]
+    assert (go.source, *go.targets) == ("S.X", "S.S")
+
+
 def test_triggers():
     read = arrow("go, set(p, q), after(5s), when(x > 30)", "var x: real")
     assert [trigger[:3] for trigger in read.triggers] == [
