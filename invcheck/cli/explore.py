@@ -17,7 +17,7 @@ from invcheck.cli.shared import (
 )
 from invcheck.report import exploration
 from invcheck.report.page import Page
-from invcheck.semantics.wiring import system_of
+from invcheck.semantics.wiring import systems_in
 from logic.limits import DEFAULT_EFFORT
 from logic.solver import Solver
 
@@ -49,15 +49,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     model = sound_model(args.paths, dict(args.bind))
-    drawn = {
-        n: s
-        for n, each in model.scenarios.items()
-        if not each.referenced and (s := system_of(each)).objects
-    }
-    if args.system:
-        systems = [pick({**drawn, **model.systems}, args.system, "system")]
-    else:
-        systems = list((model.systems or drawn).values())
+    offered = systems_in(model, every=bool(args.system))
+    systems = [pick(offered, args.system, "system")] if args.system else list(offered.values())
     if not systems:
         raise UsageError("found no system, and no scenario whose lifelines have machines")
     explorations = []

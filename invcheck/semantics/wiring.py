@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from invcheck.model.actions import Action, Call, Delete, New, Raise, flattened
+from invcheck.model.document import Model
 from invcheck.model.machine import Machine
 from invcheck.model.names import loose
 from invcheck.model.scenario import Message, Scenario, owner_of, walk
@@ -33,7 +34,7 @@ class Seat(NamedTuple):
 
 
 class Wiring:
-    """`watched` gives, for each seat, the names that the system's invariants read there."""
+    """For each seat, `watched` are the names that invariants read, and `said` what it may send."""
 
     def __init__(self, system: System, machines: Mapping[str, Machine]):
         def made_by(name: str) -> list[str]:
@@ -59,8 +60,8 @@ class Wiring:
         self.roles = {name: Role(machines[name], self._watched_in(name)) for name in used}
         self._lenient = any(machines[name].lenient for name in used)
         self._triggers = {n: {self.key(t): t for t in machines[n].triggers} for n in used}
-        self._said = [self._said_by(seat) for seat in self.seats]
-        self.messages = list(dict.fromkeys(name for names in self._said for name in names))
+        self.said = [self._said_by(seat) for seat in self.seats]
+        self.messages = list(dict.fromkeys(name for names in self.said for name in names))
         self._outside = {name: self._from_outside(machines[name]) for name in used}
 
     def key(self, name: str) -> str:
@@ -78,7 +79,7 @@ class Wiring:
             name or own.name,
             own.settings,
             kept=self.role(seat).kept,
-            shows=lambda action: not isinstance(action, Call) or action.name in self._said[seat],
+            shows=lambda action: not isinstance(action, Call) or action.name in self.said[seat],
         )
 
     def from_outside(self, machine: Machine) -> frozenset[str]:
@@ -170,7 +171,7 @@ class Wiring:
         handled = {a.machine for a in machine.actions if isinstance(a, New)}
         handled |= {sorts[a.variable].name for a in machine.actions if isinstance(a, Delete)}
         for at, other in enumerate(self.seats):
-            hears = any(self._taking(other.machine, name) for name in self._said[seat])
+            hears = any(self._taking(other.machine, name) for name in self.said[seat])
             if hears or handled & {other.machine.name, ""}:
                 yield at
 
@@ -185,7 +186,14 @@ def _replaces(maker: Machine, made: str) -> bool:
     return any(does_both((*arrow.actions, *of_states)) for arrow in maker.transitions)
 
 
-def system_of(scenario: Scenario) -> System:
+def systems_in(model: Model, *, every: bool = False) -> dict[str, System]:
+    """Scenarios stand in for systems if there are none, or if `every` one is wanted."""
+    scenarios = model.scenarios.values() if every or not model.systems else ()
+    drawn = (_system_of(scenario) for scenario in scenarios if not scenario.referenced)
+    return {**{system.name: system for system in drawn if system.objects}, **model.systems}
+
+
+def _system_of(scenario: Scenario) -> System:
     """The lifelines that have machines, as a system whose messages go as they are drawn."""
     objects = [
         Object(s.name, s.machine, s.span, s.settings) for s in scenario.lifelines if s.machine

@@ -81,7 +81,7 @@ class Properties:
         """Whether it can wait for ever, while each object that stays able to move does move."""
         graph, own = self.graph, self.graph.stepping.stations[seat]
         standing = Standings(graph, seat).of
-        waits = [standing(station.state) == "waiting" for station in own.all]
+        waits: list[bool] = [standing(station.state) == "waiting" for station in own.all]
         steps = [mover == seat and move.kind == "fired" for mover, move in graph.moves]
         bits = [1 << mover for mover, _ in graph.moves]
 

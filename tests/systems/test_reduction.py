@@ -1,0 +1,48 @@
+"""The reduced search against the full one, on random systems."""
+
+from collections import Counter
+
+from invcheck.api import load
+from invcheck.checks import systems
+from invcheck.checks.systems import SystemRules, check_system, searched
+from invcheck.semantics.wiring import Wiring
+from logic.solver import Solver
+from tests.systems.helpers import random_system, written
+
+
+def verdicts(found):
+    return {f.rule for f in (*found.findings, *found.faults)}, [v.verdict for v in found.verdicts]
+
+
+def incidents(graph):
+    return {incident[:3] for incident in graph.incidents}
+
+
+def compare(seeds, folder):
+    """How often each rule came up, and how many searches the reduction made smaller."""
+    seen, solver = Counter(), Solver()
+    for seed in seeds:
+        model = load(written(folder, random_system(seed)))
+        system = model.systems["Random"]
+        wiring = Wiring(system, model.machines)
+        full = searched(wiring, solver, 3_000, reducing=False)
+        if not full.finished:
+            continue
+        expected = verdicts(SystemRules(full, solver).all())
+        assert verdicts(check_system(system, model.machines, solver)) == expected, seed
+        reduced = searched(wiring, solver, 30_000, reducing=True)
+        if "queue-overflow" not in expected[0]:
+            assert verdicts(SystemRules(reduced, solver).all()) == expected, seed
+            assert incidents(reduced) == incidents(full), seed
+        elif not any(incident.kind == "overflow" for incident in reduced.incidents):
+            seen["hidden overflow"] += 1
+        seen.update([*expected[0], *expected[1], "compared"])
+        seen["smaller"] += len(reduced.states) < len(full.states)
+    return seen
+
+
+def test_the_reduced_search_agrees_with_the_full_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(systems, "_FEW_STATES", 1)
+    seen = compare(range(60), tmp_path)
+    kinds = "deadlock", "lost-message", "queue-overflow", "proved", "violated", "smaller"
+    assert all(seen[kind] for kind in (*kinds, "hidden overflow")), seen
