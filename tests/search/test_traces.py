@@ -6,7 +6,7 @@ import pytest
 
 from invcheck.search import traces as search
 from invcheck.semantics.traces.remainders import TooMuch
-from tests.traces.support import brief, scenario, traces_of, verdict
+from tests.logs import brief, scenario, traces_of, verdict
 
 PUBLISHED = [
     ("strict { a -> : x } and { a -> : y }", 1),

@@ -3,7 +3,7 @@
 import pytest
 
 from invcheck.search.monitor import following
-from tests.traces.support import monitored, scenario, verdict
+from tests.logs import monitored, scenario, verdict
 
 MACHINES = """
 enum Speed { slow, fast }

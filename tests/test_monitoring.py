@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from invcheck.monitoring import Recorder
-from tests.traces.support import scenario
+from tests.logs import scenario
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parent.parent
 
 
 class Relay:

@@ -7,7 +7,7 @@ import pytest
 from invcheck.checks.logs import check_log
 from invcheck.model.log import Row
 from invcheck.search.monitor import matching
-from tests.traces.support import model_of, monitored, scenario, verdict
+from tests.logs import model_of, monitored, scenario, verdict
 
 ASK = "a -> b : x; b -> a : y"
 

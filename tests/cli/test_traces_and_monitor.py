@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from invcheck.cli.main import run
-from tests.traces.support import rows, scenario
+from tests.logs import rows, scenario
 
 PLANTUML = """@startuml
 participant "Web shop" as shop

@@ -6,7 +6,7 @@ from itertools import count, permutations
 import pytest
 
 from invcheck.checks.logs import check_log
-from tests.traces.support import model_of, scenario, traces_of, verdict
+from tests.logs import model_of, scenario, traces_of, verdict
 
 SEEDS = range(250)
 

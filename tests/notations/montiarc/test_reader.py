@@ -10,7 +10,7 @@ from invcheck.model.source import InputError
 from invcheck.monitoring import monitor
 from invcheck.notations.files import read_file
 from invcheck.notations.montiarc.reader import read
-from tests.traces.support import model_of, monitored, rows, traces_of, verdict
+from tests.logs import model_of, monitored, rows, traces_of, verdict
 
 FLIPPED = {"ON": "OFF", "OFF": "ON"}
 
