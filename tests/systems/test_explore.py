@@ -40,7 +40,12 @@ def explored(folder, *args):
 def test_bounds_and_liveness_of_a_sound_system():
     _, system, objects = explored(CASES, "philosophers.inv", "--system", "Ordered")
     assert (system["complete"], system["reversible"], system["capacity"]) == (True, True, 4)
-    assert {name: each["queue"] for name, each in objects.items()} == dict(a=1, b=1, f=3, g=2)
+    assert {name: each["queue"] for name, each in objects.items()} == {
+        "a": 1,
+        "b": 1,
+        "f": 3,
+        "g": 2,
+    }
     assert all(len(each["live"]) == each["transitions"] for each in objects.values())
     assert not any(each["dead"] or each["can_starve"] for each in objects.values())
 

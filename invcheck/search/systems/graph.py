@@ -78,6 +78,8 @@ class Graph:
                 self._stop(error)
             if progress:
                 progress(min(len(self.states), most), most)
+        if self.finished:
+            self._numbers.clear()
 
     def stations(self, index: int) -> list[Station]:
         state = self.states[index]

@@ -1,18 +1,22 @@
 """A system's invariant in each state of its graph."""
 
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from invcheck.model.findings import Values
 from invcheck.model.machine import state_flagged
 from invcheck.model.scenario import owner_of
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.locals import ABSENT, STARTING
-from invcheck.search.systems.stations import BITS, MASK
+from invcheck.search.systems.locals import STARTING
+from invcheck.search.systems.stations import BITS, MASK, Stations
 from invcheck.semantics.machine.moments import OPEN
 from logic.definedness import defined, truly
 from logic.fold import negate, substitute
 from logic.solver import Solver
 from logic.terms import FALSE, TRUE, Const, Term, Var, variables_in
+
+_MOST_REMEMBERED = 200_000
 
 
 class Breach(NamedTuple):
@@ -23,59 +27,76 @@ class Breach(NamedTuple):
     undefined: bool = False
 
 
+class _Reading(NamedTuple):
+    """What the invariant reads of one object, and what is known of the symbols in that."""
+
+    values: tuple[tuple[Var, Term], ...]
+    facts: tuple[Term, ...]
+
+
 def first_breach(graph: Graph, invariant: Term, solver: Solver) -> Breach | None:
     """It is judged once its objects have started, and while the variables that it reads exist."""
-    wiring = graph.stepping.wiring
-    owners = {var: owner_of(var.name, wiring.index) for var in variables_in(invariant)}
-    seats = sorted({wiring.index[owner] for owner, _ in owners.values()})
-    valued = {wiring.index[o] for o, name in owners.values() if state_flagged(Var(name)) is None}
-    mask = sum(MASK << BITS * seat for seat in seats)
-    firsts = dict(
-        zip(map(mask.__and__, reversed(graph.states)), range(len(graph.states))[::-1], strict=True)
-    )
-    seen: set[tuple[int, ...]] = set()
-    doubt = None
-    for index in sorted(firsts.values()):
-        stations = graph.stations(index)
-        states = tuple(stations[seat].state for seat in seats)
-        judged = STARTING not in states and all(stations[s].state != ABSENT for s in valued)
-        if judged and states not in seen:
-            seen.add(states)
-            breach = _breach(graph, index, invariant, owners, solver)
-            if breach and breach.values is not None:
-                return breach
-            doubt = doubt or breach
+    goal, doubt = truly(invariant), None
+    for index, readings in _distinct_readings(graph, invariant):
+        values = {var: value for reading in readings for var, value in reading.values}
+        if (judged := substitute(goal, values)) is TRUE:
+            continue
+        facts = [*(fact for reading in readings for fact in reading.facts), negate(judged)]
+        if solver.possible(facts) is False:
+            continue
+        model = solver.model(facts, variables_in(*values.values()))
+        if model is None:
+            doubt = doubt or Breach(index, None)
+            continue
+        constants = {var: Const(value, var.sort) for var, value in model.items()}
+        shown = {var: substitute(term, constants) for var, term in values.items()}
+        named = {
+            v.name: t.value for v, t in shown.items() if type(t) is Const and ".@" not in v.name
+        }
+        return Breach(index, named, substitute(defined(invariant), shown) is FALSE)
     return doubt
 
 
-def _breach(
-    graph: Graph, index: int, invariant: Term, owners: dict[Var, tuple[str, str]], solver: Solver
-) -> Breach | None:
-    stepping, stations = graph.stepping, graph.stations(index)
-    values: dict[Var, Term] = {}
-    facts: list[Term] = []
-    for var, (owner, name) in owners.items():
-        own = stepping.stations[stepping.wiring.index[owner]].locals
-        moment, known = own.points[stations[own.seat].state]
-        if (state := state_flagged(Var(name))) is not None:
-            values[var] = TRUE if moment and state in moment.config.active else FALSE
-            continue
-        slot = own.stepper.layout.slot.get(name)
-        value = own.stepper.identity if slot is None else moment.values[slot]
-        apart: dict[Var, Term] = {
-            v: Var(f"{owner}{v.name}", v.sort) for v in variables_in(value, *known)
-        }
-        values[var] = var if value is OPEN else substitute(value, apart)
-        facts += [substitute(fact, apart) for fact in known]
-    facts.append(negate(substitute(truly(invariant), values)))
-    if solver.possible(facts) is False:
+def _distinct_readings(graph: Graph, invariant: Term) -> Iterator[tuple[int, list[_Reading]]]:
+    """Each way in which the invariant sees the system, with the first state that looks so."""
+    wiring = graph.stepping.wiring
+    read: dict[int, dict[Var, str]] = {}
+    for var in variables_in(invariant):
+        owner, name = owner_of(var.name, wiring.index)
+        read.setdefault(wiring.index[owner], {})[var] = name
+    readers = [
+        (BITS * seat, cache(partial(_reading, graph.stepping.stations[seat], names)))
+        for seat, names in read.items()
+    ]
+    mask = sum(MASK << shift for shift, _ in readers)
+    met: set[int] = set()
+    seen: set[tuple[_Reading | None, ...]] = set()
+    for index, state in enumerate(map(mask.__and__, graph.states)):
+        if state not in met:
+            readings = tuple([reader(state >> shift & MASK) for shift, reader in readers])
+            if readings not in seen and all(readings):
+                yield index, list(filter(None, readings))
+            if len(met) < _MOST_REMEMBERED:
+                met.add(state)
+                seen.add(readings)
+
+
+def _reading(own: Stations, names: dict[Var, str], station: int) -> _Reading | None:
+    state, stepper = own.all[station].state, own.locals.stepper
+    moment, facts = own.locals.points[state]
+    flags = {var: state_flagged(Var(name)) for var, name in names.items()}
+    if state == STARTING or (moment is None and None in flags.values()):
         return None
-    model = solver.model(facts, variables_in(*values.values()))
-    if model is None:
-        return Breach(index, None)
-    constants = {var: Const(value, var.sort) for var, value in model.items()}
-    shown = {var: substitute(term, constants) for var, term in values.items()}
-    named = {
-        v.name: t.value for v, t in shown.items() if isinstance(t, Const) and owners[v][1][0] != "@"
-    }
-    return Breach(index, named, substitute(defined(invariant), shown) is FALSE)
+    values: dict[Var, Term] = {}
+    for var, flag in flags.items():
+        slot = stepper.layout.slot.get(names[var])
+        if flag is not None:
+            values[var] = TRUE if moment and flag in moment.config.active else FALSE
+        else:
+            values[var] = stepper.identity if slot is None else moment.values[slot]
+    symbols = variables_in(*values.values(), *facts)
+    apart = {v: Var(f"{stepper.identity.value}{v.name}", v.sort) for v in symbols}
+    return _Reading(
+        tuple((var, var if t is OPEN else substitute(t, apart)) for var, t in values.items()),
+        tuple(substitute(fact, apart) for fact in facts),
+    )

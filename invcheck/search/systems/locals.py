@@ -36,7 +36,7 @@ ABSENT, STARTING = 0, 1
 """The numbers of the two states in which an object has no configuration."""
 
 _MOST_DEFERRED = 24
-_MOST_STATES = 60_000
+_MOST_STATES = 150_000
 _MOST_UNBOUNDED = 1_200
 _MOST_SYMBOLIC = 60
 _MOST_ARGUMENTS = 1_024

@@ -1,15 +1,17 @@
 """Bokhari and Poehlman's properties, read off a system's full graph."""
 
-from collections.abc import Callable, Iterator
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 
 from invcheck.model.exploration import ObjectSummary
 from invcheck.model.machine import Transition
+from invcheck.search.systems.cycles import components_in
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.locals import STARTING
 from invcheck.search.systems.stations import BITS, MASK, Station, Stations
 from invcheck.search.systems.stuck import Standings
 from invcheck.semantics.machine.moments import OPEN
-from logic.graphs import components, reachable
+from logic.graphs import reachable
 from logic.terms import Const
 
 
@@ -19,8 +21,8 @@ class Properties:
     def __init__(self, graph: Graph, *, whole: bool):
         self.graph = graph
         self.whole = whole
-        self._bottoms: list[list[int]] = []
-        for component in components([0], graph.successors) if whole else ():
+        self._bottoms: list[Sequence[int]] = []
+        for component in components_in(graph, range(len(graph.states)) if whole else ()):
             inside = set(component)
             if all(inside.issuperset(graph.successors(index)) for index in component):
                 self._bottoms.append(component)
@@ -79,25 +81,20 @@ class Properties:
 
     def _starves(self, seat: int) -> bool:
         """Whether it can wait for ever, while each object that stays able to move does move."""
-        graph, own = self.graph, self.graph.stepping.stations[seat]
-        standing = Standings(graph, seat).of
-        waits: list[bool] = [standing(station.state) == "waiting" for station in own.all]
+        graph = self.graph
+        waits = Standings(graph, seat).waiting_stations()
         steps = [mover == seat and move.kind == "fired" for mover, move in graph.moves]
         bits = [1 << mover for mover, _ in graph.moves]
-
-        def is_waiting(index: int) -> bool:
-            return waits[graph.states[index] >> BITS * seat & MASK]
-
-        def others(index: int) -> list[tuple[int, int]]:
-            edges = zip(self._labels(index), graph.successors(index), strict=True)
-            return [(at, after) for at, after in edges if not steps[at] and is_waiting(after)]
-
-        waiting = filter(is_waiting, range(len(graph.states)))
-        for component in components(waiting, lambda index: [after for _, after in others(index)]):
+        waiting = (at for at, s in enumerate(graph.states) if waits[s >> BITS * seat & MASK])
+        for component in components_in(graph, array("i", waiting), steps):
             inside, moving, always = set(component), 0, -1
             for index in component:
-                always &= sum({bits[label] for label in self._labels(index)})
-                moving |= sum({bits[label] for label, after in others(index) if after in inside})
+                enabled = 0
+                for label, after in zip(self._labels(index), graph.successors(index), strict=True):
+                    enabled |= bits[label]
+                    if after in inside and not steps[label]:
+                        moving |= bits[label]
+                always &= enabled
             if not always & ~moving and graph.steppers[component[0]] >= 0:
                 return True
         return False

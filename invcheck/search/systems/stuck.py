@@ -1,13 +1,18 @@
 """Objects that can never step again."""
 
+from array import array
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from typing import Literal, NamedTuple
 
 from invcheck.model.machine import TOP
+from invcheck.search.systems.cycles import components_in
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.locals import ABSENT, STARTING
-from logic.graphs import components, reachable
+from invcheck.search.systems.stations import BITS, MASK
+from logic.graphs import reachable
 
 Standing = Literal["absent", "finished", "first", "waiting"]
 
@@ -26,6 +31,7 @@ class Standings:
     """Whether it would be all right for an object to stay where it is."""
 
     def __init__(self, graph: Graph, seat: int):
+        self._stations = graph.stepping.stations[seat].all
         self._own = own = graph.stepping.stations[seat].locals
         self.of = cache(self._standing)
         quietly: dict[int, list[int]] = defaultdict(list)
@@ -35,6 +41,9 @@ class Standings:
                 quietly[move.before].append(move.after)
         quiet = reachable([STARTING, graph.stations(0)[seat].state], quietly.__getitem__)
         self._first = {config.active for state in quiet if (config := own.config(state))}
+
+    def waiting_stations(self) -> list[bool]:
+        return [self.of(station.state) == "waiting" for station in self._stations]
 
     def _standing(self, state: int) -> Standing:
         config = self._own.config(state)
@@ -53,32 +62,38 @@ def first_deadlock(graph: Graph) -> Deadlock | None:
     States that the search has not expanded count as free to go on.
     """
     standings = [Standings(graph, seat) for seat in range(len(graph.stepping.stations))]
-    able = _not_all_able(graph, (1 << len(standings)) - 1)
+    everyone = (1 << len(standings)) - 1
+    able = _able(graph, everyone)
+    idle = cache(lambda bits: [(s, BITS * s) for s in range(len(standings)) if not bits >> s & 1])
+    waits = [each.waiting_stations() for each in standings]
 
     def stuck_at(index: int) -> Deadlock:
-        stations = graph.stations(index)
-        now = [own.of(each.state) for own, each in zip(standings, stations, strict=True)]
-        if not able[index] and "waiting" not in now and "finished" not in now:
-            return Deadlock(index, [at for at, each in enumerate(now) if each != "absent"])
-        waiting = (at for at, each in enumerate(now) if each == "waiting")
-        return Deadlock(index, [at for at in waiting if not able[index] >> at & 1])
+        state = graph.states[index]
+        stuck = [seat for seat, shift in idle(able[index]) if waits[seat][state >> shift & MASK]]
+        if not stuck and not able[index]:
+            stations = graph.stations(index)
+            now = [own.of(each.state) for own, each in zip(standings, stations, strict=True)]
+            if "finished" not in now:
+                stuck = [seat for seat, standing in enumerate(now) if standing != "absent"]
+        return Deadlock(index, stuck)
 
-    def onward(index: int) -> list[int]:
-        return [after for after in graph.successors(index) if after in able]
+    def onward(index: int) -> Sequence[int]:
+        return graph.successors(index) if next(followed) < _MOST_FOLLOWED else ()
 
-    first = next((each for each in map(stuck_at, able) if each.seats), None)
+    lacking = (index for index, bits in enumerate(able) if bits != everyone)
+    first, followed = next((each for each in map(stuck_at, lacking) if each.seats), None), count()
     if first is None:
         return None
-    later = reachable([first.state], onward)[:_MOST_FOLLOWED]
+    later = reachable([first.state], onward)
     return max(map(stuck_at, later), key=lambda deadlock: len(deadlock.seats))
 
 
-def _not_all_able(graph: Graph, everyone: int) -> dict[int, int]:
-    """The states from which some object never steps, each with the bits of those that do."""
+def _able(graph: Graph, everyone: int) -> list[int]:
+    """For each state, the bits of the objects that can step there or later."""
     able = [bits & everyone for bits in graph.steppers]
     able += [everyone] * (len(graph.states) - len(able))
     starts, targets = graph.starts, graph.targets
-    lacking = [index for index, bits in enumerate(able) if bits != everyone]
+    lacking = array("i", (index for index, bits in enumerate(able) if bits != everyone))
     # Going backwards settles nearly all states, far more cheaply than finding components does.
     for _ in range(_SWEEPS):
         for index in reversed(lacking):
@@ -88,14 +103,12 @@ def _not_all_able(graph: Graph, everyone: int) -> dict[int, int]:
                 if bits == everyone:
                     break
             able[index] = bits
-        lacking = [index for index in lacking if able[index] != everyone]
-    for component in components(
-        lacking, lambda at: (s for s in graph.successors(at) if able[s] != everyone)
-    ):
+        lacking = array("i", (index for index in lacking if able[index] != everyone))
+    for component in components_in(graph, lacking):
         bits = 0
         for index in component:
             for after in (index, *graph.successors(index)):
                 bits |= able[after]
         for index in component:
             able[index] = bits
-    return {index: able[index] for index in lacking if able[index] != everyone}
+    return able
