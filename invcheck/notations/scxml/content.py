@@ -70,6 +70,10 @@ class Content:
         self._chart.warn(element, fault, f"it raises {_ERROR}")
         return Raise(_ERROR, (), self._chart.place(element))
 
+    def lose_data(self, element: Element) -> None:
+        help = "where the event arrives, `_event.data` may hold any value"
+        self._chart.warn(element, "data that the chart sends to itself is not followed", help)
+
     def _fault(self, element: Element) -> str:
         kind, expression = self._chart.kind(element), attribute(element, "expr")
         if kind and self._data.is_malformed(expression):
@@ -96,9 +100,8 @@ class Content:
             case "script":
                 return self._script(element, script_statements(script_of(element)))
             case "send":
-                return *self._forgotten(element, self._data.written_in(element)), *self._send(
-                    element
-                )
+                forgotten = self._forgotten(element, self._data.written_in(element))
+                return *forgotten, *self._send(element)
             case "cancel":
                 return self._cancel(element)
             case "foreach":
@@ -144,6 +147,10 @@ class Content:
     def _send(self, send: Element) -> tuple[Action, ...]:
         span = self._chart.place(send)
         event, target = _stated(send, "event"), _stated(send, "target")
+        comes_back = target == "#_internal" or _is_to_itself(send)
+        carries = attribute(send, "namelist") or self._chart.children(send, "param", "content")
+        if comes_back and carries:
+            self.lose_data(send)
         if timer := _timer(send):
             return (timer.start(span),)
         if event is None or target is None:
@@ -151,7 +158,7 @@ class Content:
             self._chart.warn(send, "cannot tell what is sent, or where to", help)
         if not event:
             return ()
-        if target == "#_internal" or _is_to_itself(send):
+        if comes_back:
             return (Raise(event, (), span, queued=not target),)
         texts = attribute(send, "namelist").split()
         texts += [

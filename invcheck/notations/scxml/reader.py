@@ -138,6 +138,8 @@ class _MachineReader:
             elif kind == "invoke":
                 help = "its events count as coming from outside"
                 chart.warn(child, "what `<invoke>` starts is not followed", help)
+            elif kind == "donedata" and parent.getparent() is not chart.root:
+                self.content.lose_data(child)
         for child in chart.children(parent, "transition") if parent is chart.root else ():
             shared = self._transition(child, parent)
             sources = chart.children(parent, "state", "parallel")

@@ -126,6 +126,27 @@ def test_other_content_is_reported_and_leaves_what_it_touches_unknown(tmp_path, 
     assert len(messages_of(model, "not-understood")) == 1
 
 
+@pytest.mark.parametrize(
+    ("content", "warnings"),
+    [
+        ('<send event="a" namelist="n"/>', 1),
+        ('<send event="a" target="#_internal"><param name="p" expr="n"/></send>', 1),
+        ('<send event="a" delay="1s"><content expr="n"/></send>', 1),
+        ('<send event="a" target="#_parent" namelist="n"/>', 0),
+    ],
+)
+def test_data_sent_to_the_chart_itself_is_reported(tmp_path, content, warnings):
+    model, _ = entry(tmp_path, content, n="0")
+    expected = ["data that the chart sends to itself is not followed"] * warnings
+    assert messages_of(model, "not-understood") == expected
+
+
+def test_done_data_is_reported_unless_it_leaves_the_chart(tmp_path):
+    final = '<final id="f"><donedata><param name="p" expr="1"/></donedata></final>'
+    assert len(messages_of(load(tmp_path, f'<state id="a">{final}</state>'), "not-understood")) == 1
+    assert not load(tmp_path, final).findings
+
+
 def test_a_call_may_change_what_any_function_assigns(tmp_path):
     functions = "<script>function bump() { m += 1 }</script>"
     assert entry(tmp_path, "<script>bump()</script>", functions, n="0", m="0")[1] == "forget m"
