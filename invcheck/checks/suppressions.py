@@ -19,6 +19,8 @@ _DIRECTIVE = re.compile(
 _ARGUMENTS = re.compile(r"\s*\[(?P<rules>[^\]]*)\](?P<reason>.*?)(?:\*/|'/|$)")
 # A comment that starts with `@` is a declaration, which can have findings of its own.
 _NO_STATEMENT = re.compile(r"[\s>]*(?:$|(?://|%%|')(?!\s*@))")
+_FENCE = re.compile(r"(?:[\s>]|[-*+] |\d+[.)] )*+(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)")
+_DIAGRAM = re.compile(r"mermaid|mmd|uml", re.IGNORECASE)
 _FORM = "write `invcheck: ignore[RULE] REASON`"
 
 
@@ -77,6 +79,8 @@ def _suppressions(file: str, text: str) -> Iterator[_Suppression]:
     if "invcheck" not in text.lower():
         return
     lines = text.split("\n")
+    if file.lower().endswith((".md", ".markdown", ".mdx")):
+        lines = list(_without_listings(lines))
     next_statement = len(lines)
     for number, line in reversed(list(enumerate(lines, start=1))):
         directive = next((each for each in _DIRECTIVE.finditer(line) if each["directive"]), None)
@@ -91,3 +95,18 @@ def _suppressions(file: str, text: str) -> Iterator[_Suppression]:
         has_reason = bool(arguments and re.search(r"\w", arguments["reason"]))
         span = Span(file, number, directive.start("directive") + 1)
         yield _Suppression(span, next_statement, tuple(dict.fromkeys(rules)), has_reason)
+
+
+def _without_listings(lines: list[str]) -> Iterator[str]:
+    """Markdown with each fenced block that is no diagram made blank: it only shows its comments."""
+    fence, hidden, untitled = "", False, False
+    for line in lines:
+        mark = _FENCE.match(line)
+        if mark and not fence:
+            fence, hidden = mark["fence"], not _DIAGRAM.search(mark["info"])
+            untitled = not mark["info"].strip()
+        elif mark and mark["fence"].startswith(fence) and mark["info"].strip() in ("", "-->"):
+            fence, hidden = "", False
+        elif hidden and untitled and (words := line.strip("> \t")):
+            hidden, untitled = not words.lower().startswith("@startuml"), False
+        yield "" if hidden else line

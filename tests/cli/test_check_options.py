@@ -40,6 +40,23 @@ def test_a_suppression_in_each_notation(file, tmp_path):
     assert found("dead-guard") == ["unused-suppression", "unreachable-state"]
 
 
+@pytest.mark.parametrize(
+    ("block", "is_real"),
+    [
+        ("```text\n%% {}\n```", False),
+        ("- ~~~\n  // {}\n  ~~~", False),
+        ("````markdown\n```mermaid\n%% {}\n```\n````", False),
+        ("```\n@startuml\n' {}\n[*] --> C\n@enduml\n```", True),
+        ("```sh\nls\n```\n@startuml\n' {}\n[*] --> C\n@enduml", True),
+    ],
+)
+def test_markdown_may_show_a_comment_without_meaning_it(block, is_real, tmp_path):
+    shown = block.replace("{}", "invcheck: ignore[dead-guard] why")
+    model = f"{shown}\n```mermaid\nstateDiagram-v2\n[*] --> A\n```\n"
+    rules = report(tmp_path, "json", model=model, file="a.md").rules
+    assert rules == ["unused-suppression"] * is_real
+
+
 def test_coverage_lists_what_is_missed(tmp_path):
     out = report(tmp_path, "text", "--coverage").out
     assert out.endswith(
