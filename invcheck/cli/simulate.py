@@ -98,12 +98,15 @@ class _Session:
         for text in inputs:
             try:
                 yield self._line(text, self._apply(text))
-            except (InputError, UsageError) as error:
+            except InputError as error:
+                message = f"in `{text}`: {error.message}" + f" ({error.hint})" * bool(error.hint)
                 if not forgiving:
-                    raise
-                print(f"error: {error}", file=sys.stderr)
+                    raise UsageError(message) from None
+                print(f"error: {message}", file=sys.stderr)
 
     def prompts(self) -> Iterator[str]:
+        if sys.stdin.isatty():
+            print("Type an event, or `x=3` to fix an open variable. Ctrl-D ends.", file=sys.stderr)
         while True:
             if sys.stdin.isatty():
                 config = self.simulation.moment.config

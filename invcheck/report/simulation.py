@@ -12,6 +12,7 @@ _REMARKS = {
     "unknown": "the machine has no such trigger, so it is dropped",
     "deferred": "deferred",
 }
+_NARROWEST, _WIDEST = 14, 32
 
 
 class Line(NamedTuple):
@@ -43,15 +44,16 @@ def as_json(lines: Sequence[Line], error: str | None = None) -> str:
 
 
 def as_text(lines: Sequence[Line], error: str | None = None) -> str:
-    text = "".join(map(_row, lines)) + (f"error: {error}\n" if error else "")
+    width = min(max([_NARROWEST, *(len(line.event or "") for line in lines)]), _WIDEST)
+    text = "".join(_row(line, width) for line in lines) + (f"error: {error}\n" if error else "")
     return printable(text)
 
 
-def _row(line: Line) -> str:
+def _row(line: Line, width: int) -> str:
     values = (f"{name} = {'?' if v is None else show_value(v)}" for name, v in line.values.items())
     remark = _REMARKS.get(line.kind) or ("one of several possible steps" if line.chose else "")
     parts = [
-        f"{line.event or '(start)':<14} {'+'.join(line.states) or '(ended)'}",
+        f"{line.event or '(start)':<{width}} {'+'.join(line.states) or '(ended)'}",
         ", ".join(values),
         f"/ {'; '.join(line.outputs)}" if line.outputs else "",
         f"({remark})" if remark else "",

@@ -79,9 +79,14 @@ def test_a_fault_ends_the_run(simulate, events, cause):
 
 @pytest.mark.parametrize("events", ["fill(7)", "fill(yes)", "fill(1 +)", "heat=3"])
 def test_a_wrong_input_is_a_usage_error(simulate, events):
-    status, out, err = simulate("--events", events)
+    status, out, err = simulate("--events", f"fill(1),{events},start")
     assert (status, out) == (2, "")
-    assert err.startswith("error: --events")
+    assert err.startswith(f"error: in `{events}`: ")
+
+
+def test_states_stand_in_one_column(simulate):
+    lines = simulate("--events", "fill(1 + 1 + 0 + 0),stop")[1].splitlines()
+    assert [line.index("Off") for line in lines] == [20, 20, 20]
 
 
 def test_without_events_it_reads_lines(simulate, monkeypatch):
