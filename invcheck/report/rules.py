@@ -8,8 +8,9 @@ from textwrap import fill, indent
 from typing import NamedTuple
 
 from invcheck.model.findings import SEVERITIES, Severity
+from invcheck.report.page import PLAIN_WIDTH, Page
 
-_WIDTH = 88
+_MARKDOWN_WIDTH = 88
 _INTRODUCTION = """\
 # Rules
 
@@ -48,14 +49,17 @@ def rules() -> Mapping[str, Rule]:
 
 def listing() -> str:
     widest = max(map(len, rules()))
-    return "".join(f"{r.name:{widest}}  {r.severity:7}  {r.summary}\n" for r in rules().values())
+    page = Page()
+    for rule in rules().values():
+        page.wrap((f"{rule.name:{widest}}  {rule.severity:7}  ", ""), rule.summary)
+    return page.plain()
 
 
 def explanation(rule: Rule) -> str:
     return _paragraphs(
         f"{rule.name} ({rule.severity})",
-        *_sentences(rule),
-        f"`{rule.command}` finds it with the - lines, and not with the + lines:",
+        *_sentences(rule, PLAIN_WIDTH),
+        f"`{rule.command}` finds it\nwith the - lines, and not with the + lines:",
         indent(rule.example.rstrip(), "  "),
     )
 
@@ -64,7 +68,7 @@ def section(rule: Rule) -> str:
     """The explanation in Markdown."""
     return _paragraphs(
         f"## {rule.name}",
-        *_sentences(rule),
+        *_sentences(rule, _MARKDOWN_WIDTH),
         f"Example ({rule.severity}), for `{rule.command}`:",
         f"```diff\n{rule.example}```",
     )
@@ -76,9 +80,9 @@ def reference() -> str:
     return "\n".join([_INTRODUCTION, table, *map(section, rules().values())])
 
 
-def _sentences(rule: Rule) -> list[str]:
+def _sentences(rule: Rule, width: int) -> list[str]:
     texts = f"{rule.summary} {rule.meaning}", f"To mend it: {rule.mend[0].lower()}{rule.mend[1:]}"
-    return [fill(text, _WIDTH, break_on_hyphens=False) for text in texts]
+    return [fill(text, width, break_on_hyphens=False) for text in texts]
 
 
 def _paragraphs(*paragraphs: str) -> str:

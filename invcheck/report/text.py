@@ -119,11 +119,14 @@ def _summary(results: Results, verbose: bool) -> Iterator[Row]:
             ]
         return captioned(caption, lines)
 
+    def place(span: Span) -> str:
+        return f"{span.file}:{span.line}" if len(model.sources) > 1 else f"line {span.line}"
+
     model = results.model
     counts = {"machine": len(model.machines), "scenario": len(model.scenarios)}
     counts |= {"system": len(model.systems), "log row": results.logged or 0}
     if read := ", ".join(_counted(count, noun) for noun, count in counts.items() if count):
-        yield "checked", read + _messages(results)
+        yield "checked", read + _messages(results, verbose)
     bound = [
         f"{name}: "
         + ", ".join(f"{s.name} is {s.machine}" + " (guessed)" * s.guessed for s in lines)
@@ -131,31 +134,33 @@ def _summary(results: Results, verbose: bool) -> Iterator[Row]:
         if (lines := [line for line in scenario.lifelines if line.machine])
     ]
     yield from listing("bound", bound)
-    yield from listing("invariants", list(map(_verdict, results.invariants)))
+    yield from listing("invariants", [_verdict(v, place(v.span)) for v in results.invariants])
     yield from listing(
         "assuming", [text for verdict in results.invariants for text in verdict.assumes]
     )
     silent = [step for each in results.exercised for step in each.silent if step.span]
-    needed = [f"{s.lifeline} takes {s.text} before line {s.span.line}" for s in silent if s.span]
+    needed = [f"{s.lifeline} takes {s.text} before {place(s.span)}" for s in silent if s.span]
     yield from listing("unseen", needed)
 
 
-def _messages(results: Results) -> str:
+def _messages(results: Results, verbose: bool) -> str:
     unknown = sum(
         found.rule in ("unknown-message", "misspelt-message") for found in results.findings
     )
     matched = sum(len(each.checked) for each in results.exercised)
     if not (matched or unknown):
         return ""
-    return f"; {_counted(matched, 'message')}" + (f", and {unknown:,} unknown" if unknown else "")
+    text = f"; {_counted(matched, 'message')}" + (f", and {unknown:,} unknown" if unknown else "")
+    hidden = not verbose and any(found.rule == "unknown-message" for found in results.findings)
+    return text + " (see --verbose)" * hidden
 
 
-def _verdict(verdict: Verdict) -> str:
+def _verdict(verdict: Verdict, place: str) -> str:
     word = f"proved by {verdict.by}" if verdict.by else verdict.verdict
     who = f"{verdict.lifeline}: " if verdict.lifeline else ""
     formula = " ".join(verdict.formula.split())
     formula = formula if len(formula) <= 100 else formula[:99] + "…"
-    return f"{_VERDICTS[verdict.verdict][0]} {who}{formula}   {word}, line {verdict.span.line}"
+    return f"{_VERDICTS[verdict.verdict][0]} {who}{formula}   {word}, {place}"
 
 
 def _last_line(page: Page, results: Results) -> None:

@@ -43,9 +43,10 @@ def zone_rows(zone: Zone) -> list[Row]:
 
 def assignments(values: Values) -> str:
     """`x = 1, y = 2`. The lifeline's name is left out if all have the same."""
-    owners = {name.rpartition(".")[0] for name in values}
-    bare = len(owners) == 1
-    names = (name.rpartition(".")[2] if bare else name for name in values)
+    owner = next(iter(values), "")
+    while owner and not all(name.startswith(f"{owner}.") for name in values):
+        owner = owner.rpartition(".")[0]
+    names = (name.removeprefix(f"{owner}.") for name in values)
     return ", ".join(f"{n} = {show_value(v)}" for n, v in zip(names, values.values(), strict=True))
 
 

@@ -39,7 +39,8 @@ def test_explain(tmp_path):
     assert (status, out.splitlines()[0]) == (0, "dead-guard (error)")
     assert "+   Heating -> Resting : when(x >= 20)" in out
     listed = invcheck(tmp_path, "explain").out.splitlines()
-    assert [line.split()[0] for line in listed] == list(SEVERITIES)
+    assert [line.split()[0] for line in listed if line[0] != " "] == list(SEVERITIES)
+    assert max(map(len, [*listed, *out.splitlines()])) <= 80
 
 
 def test_explain_suggests_a_rule(tmp_path):

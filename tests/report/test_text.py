@@ -5,6 +5,8 @@ from rich.console import Console
 
 import invcheck
 from invcheck.cli.main import run
+from invcheck.report.wording import assignments
+from tests.report.support import report
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -59,3 +61,19 @@ def test_rich_prints_the_same_words():
     with console.capture() as printed:
         console.print(report)
     assert printed.get().split() == str(report).split()
+
+
+def test_with_several_files_the_summary_says_in_which_a_line_is():
+    words = " ".join(str(invcheck.check("core/room.inv", "machines/silent_steps.inv")).split())
+    assert "before machines/silent_steps.inv:26" in words
+    assert "violated, core/room.inv:" in words
+
+
+def test_the_summary_says_how_to_see_unknown_messages(tmp_path):
+    assert "1 unknown (see --verbose)" in " ".join(report(tmp_path, "text").out.split())
+    assert "--verbose" not in report(tmp_path, "text", "--verbose").out
+
+
+def test_values_lose_only_the_prefix_that_all_share():
+    assert assignments({"a.sum": 1, "a.sub.n": 2}) == "sum = 1, sub.n = 2"
+    assert assignments({"a.x": 1, "ab.x": 2}) == "a.x = 1, ab.x = 2"
