@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import invcheck
+from logic import DivisionByZero
 from tests.brute_force.compare import differences
 from tests.brute_force.random_models import on_file, resolved
 from tests.brute_force.values import TooLarge
@@ -62,9 +63,10 @@ def _doubts(text, report):
     if model.systems or not model.machines or report.status == 2:
         return None
     try:
-        return set(differences(decide(model, 2_000), report))
-    except TooLarge:
-        return None
+        answers = decide(model)
+    except (TooLarge, DivisionByZero, IndexError):
+        return None  # It knows no zero divisor, nor a history that spans regions.
+    return set(differences(answers, report))
 
 
 def fates(path):

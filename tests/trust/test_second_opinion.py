@@ -26,7 +26,7 @@ def second_opinion(premise, goal):
 
 
 def zones_of(path):
-    report = invcheck.check(path, zones_only=True)
+    report = invcheck.check(path, zones_only=True, effort=100_000)
     return [zone for verdict in report.invariants for zone in verdict.zones]
 
 
