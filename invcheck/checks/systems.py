@@ -44,12 +44,12 @@ def check_system(system: System, machines: Mapping[str, Machine], solver: Solver
     if graph.finished or graph.cut or wiring.dynamic:
         return SystemRules(graph, solver).all()
     reduced = searched(wiring, solver, most, reducing=True)
-    doubtful = may_overflow(reduced, solver) if reduced.finished else []
-    if not doubtful:
+    if reduced.finished and (doubtful := may_overflow(reduced, solver)):
+        graph = Graph(Stepping(wiring, solver, set(range(len(wiring.seats))) - set(doubtful)))
+    elif not reduced.cut:  # Data that keeps growing may do so only past a hidden overflow.
         return SystemRules(reduced, solver).all()
-    graph = Graph(Stepping(wiring, solver, set(range(len(wiring.seats))) - set(doubtful)))
     graph.search(most)
-    if graph.finished or any(incident.kind == "overflow" for incident in graph.incidents):
+    if graph.finished or reduced.cut or any(each.kind == "overflow" for each in graph.incidents):
         return SystemRules(graph, solver).all()
     return SystemRules(reduced, solver, "there were too many more to rule out an overflow").all()
 

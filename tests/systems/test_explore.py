@@ -75,6 +75,11 @@ def test_a_value_that_was_open_at_the_start_does_not_spoil_reversibility(tmp_pat
     assert explored(tmp_path, ".")[1]["reversible"] is True
 
 
+def test_a_seat_that_is_never_filled_is_left_out():
+    _, _, objects = explored(CASES, "agents.inv")
+    assert {name: each["dead"] for name, each in objects.items()} == {"user": [], "InfoAgent#1": []}
+
+
 def test_the_queue_option_overrides_the_system():
     _, system, objects = explored(CASES, "overflow.inv", "--queue", "7")
     assert (system["states"], objects["sink"]["queue"]) == (8, 7)

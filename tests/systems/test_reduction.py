@@ -43,6 +43,6 @@ def compare(seeds, folder):
 
 def test_the_reduced_search_agrees_with_the_full_one(tmp_path, monkeypatch):
     monkeypatch.setattr(systems, "_FEW_STATES", 1)
-    seen = compare(range(60), tmp_path)
+    seen = compare([*range(60), 166], tmp_path)
     kinds = "deadlock", "lost-message", "queue-overflow", "proved", "violated", "smaller"
     assert all(seen[kind] for kind in (*kinds, "hidden overflow")), seen

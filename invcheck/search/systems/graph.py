@@ -11,6 +11,7 @@ from invcheck.search.systems.stepping import Happening, Incident, Stepping
 from invcheck.semantics.machine.moments import TooComplex
 
 _BATCH = 20_000
+_FEW_SEATS = 40
 
 _Row = TypeVar("_Row")
 
@@ -68,12 +69,18 @@ class Graph:
         return len(self.steppers) == len(self.states) and not self.cut
 
     def search(self, most: int, progress: Callable[[int, int], None] | None = None) -> None:
-        """Go on until all states are expanded, or there are more than `most`."""
+        """Go on until all states are expanded, or there are more than `most`.
+
+        With many seats each state takes more memory, so the limit is lower.
+        """
+        seats = len(self._tables)
+        most = min(most, most * _FEW_SEATS // seats + 1)
         expand = self._expand_slowly if self.stepping.wiring.dynamic else self._expand
         while len(self.steppers) < len(self.states) <= most and not self.cut:
             done = len(self.steppers)
+            batch = min(_BATCH, (most - len(self.states)) // (4 * seats) + 1)
             try:
-                expand(done, min(len(self.states), done + _BATCH, done + most // 20 + 1))
+                expand(done, min(len(self.states), done + batch))
             except TooComplex as error:
                 self._stop(error)
             if progress:

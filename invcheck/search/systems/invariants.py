@@ -89,11 +89,10 @@ def _reading(own: Stations, names: dict[Var, str], station: int) -> _Reading | N
         return None
     values: dict[Var, Term] = {}
     for var, flag in flags.items():
-        slot = stepper.layout.slot.get(names[var])
         if flag is not None:
             values[var] = TRUE if moment and flag in moment.config.active else FALSE
         else:
-            values[var] = stepper.identity if slot is None else moment.values[slot]
+            values[var] = moment.values[stepper.layout.slot[names[var]]]
     symbols = variables_in(*values.values(), *facts)
     apart = {v: Var(f"{stepper.identity.value}{v.name}", v.sort) for v in symbols}
     return _Reading(

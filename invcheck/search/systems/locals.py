@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from invcheck.model.findings import Step
 from invcheck.search.canonical import canonical, opened, slots_of
@@ -135,7 +135,7 @@ class Locals:
             yield from self._as_moves(state, None, self.stepper.start(world), world)
         if state <= STARTING:
             return
-        moment = opened(self.points[state].state, self._rewritten, world)
+        moment = self._opened(self.points[state].state, world)
         due = self.stepper.urgent(moment, world)
         steps = [each._replace(urgent=True) for each in due if each.kind != "idle"]
         yield from self._as_moves(state, moment, steps, world)
@@ -148,6 +148,14 @@ class Locals:
         for fact in narrowings(self.stepper.layout, moment, steps, world):
             for point in canonical(moment, (*world.facts, fact), self._rewritten, world):
                 yield LocalMove(state, self._number(point), "narrowed", Step("silent"))
+
+    def _opened(self, moment: Moment, world: World) -> Moment:
+        """An open reference is not the same as no target, unless routes say where messages go."""
+        if not self.wiring.system.routes:
+            slots = zip(moment.values, self.stepper.layout.sorts, strict=True)
+            values = (world.fresh(sort) if value is OPEN else value for value, sort in slots)
+            moment = moment._replace(values=tuple(values))
+        return cast(Moment, opened(moment, self._rewritten, world))
 
     def _taking(self, event: Occurrence, world: _Maker, moment: Moment) -> list[Outcome]:
         """A message whose arguments do not fit enables nothing, so it is lost."""

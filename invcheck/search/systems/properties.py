@@ -7,7 +7,7 @@ from invcheck.model.exploration import ObjectSummary
 from invcheck.model.machine import Transition
 from invcheck.search.systems.cycles import components_in
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.locals import STARTING
+from invcheck.search.systems.locals import ABSENT, STARTING
 from invcheck.search.systems.stations import BITS, MASK, Station, Stations
 from invcheck.search.systems.stuck import Standings
 from invcheck.semantics.machine.moments import OPEN
@@ -49,10 +49,13 @@ class Properties:
         return [after for label, after in edges if graph.moves[label][1].before == STARTING]
 
     def objects(self) -> Iterator[ObjectSummary]:
+        """Further seats of a machine that `new` never fills are left out."""
         graph = self.graph
         for seat, own in enumerate(graph.stepping.stations):
             name, machine, _, _ = graph.stepping.wiring.seats[seat]
             used = {state >> BITS * seat & MASK for state in graph.states}
+            if used == {ABSENT} and graph.stepping.wiring.seats[seat - 1].machine is machine:
+                continue
             bound = max((len(own.all[number].queue) for number in used), default=0)
             drawn = {
                 at: _title(arrow, own.locals.stepper.chart.title)

@@ -17,6 +17,8 @@ from logic.terms import Const, Term
 BITS = 20
 MASK = 2**BITS - 1
 
+_LONGEST_QUEUE = 500
+
 
 class Station(NamedTuple):
     state: int
@@ -37,6 +39,8 @@ class Stations:
         if station not in self._numbers:
             if len(self.all) > MASK:
                 raise TooComplex("one queue can be filled in over a million ways")
+            if len(station.queue) > _LONGEST_QUEUE:
+                raise TooComplex(f"a queue can hold more than {_LONGEST_QUEUE} messages")
             self._numbers[station] = len(self.all)
             self.all.append(station)
         return self._numbers[station]
