@@ -46,5 +46,6 @@ def _evidence(formula: Term, values: dict[str, Value], solver: Solver) -> list[t
         region = plain_region(negate(formula), solver)
         if region and not isinstance(region, Const):
             rows.append(("fails when", show(region, symbols=True)))
-    example = ", ".join(f"{name} = {show_value(value)}" for name, value in values.items())
+    sorts = {var.name: var.sort for var in formula.variables}
+    example = ", ".join(f"{name} = {show_value(v, sorts[name])}" for name, v in values.items())
     return [*rows, ("for example", example)] if example else rows

@@ -8,9 +8,11 @@ from invcheck.model.findings import Finding, Step, Values, Verdict, Zone
 from invcheck.model.results import Results
 from invcheck.model.source import Span
 from logic.printing import show, show_value
-from logic.sorts import NONE, Value
+from logic.sorts import NONE, Value, digits_of
 
 VERSION = 1
+# Python, for one, reads no longer whole number from JSON.
+_TOO_LONG = 10**4300
 
 Json = dict[str, Any]
 
@@ -59,10 +61,12 @@ def document(results: Results) -> Json:
 def exact(value: Value) -> bool | int | str | None:
     """Whole numbers and booleans as such, and other values as text, so that none is rounded."""
     if isinstance(value, bool | int):
-        return value
+        return value if abs(value) < _TOO_LONG else digits_of(value)
     if isinstance(value, str):
         return None if value == NONE else value
-    return str(value) if isinstance(value, Fraction) else show_value(value)
+    if isinstance(value, Fraction):
+        return f"{digits_of(value.numerator)}/{digits_of(value.denominator)}".removesuffix("/1")
+    return show_value(value)
 
 
 def values_of(values: Values | None) -> Json | None:

@@ -7,7 +7,7 @@ from invcheck.model.scenario import Message, Scenario, walk
 from invcheck.notations.writing.phrasing import indented
 from invcheck.notations.writing.sequence_diagrams import Cast
 from invcheck.notations.writing.style import Diagram, Style, style_of
-from logic.printing import show_value
+from invcheck.report.wording import value_text
 
 _NO_LIFELINE = "machine"
 
@@ -62,7 +62,7 @@ def _run(found: Finding, model: Model, style: Style) -> Diagram:
             drawn.append([style.note(across, f"takes {step.text}")])
         else:
             drawn.append(_step(step, cast, style))
-    values = [f"{name} = {show_value(v)}" for name, v in (found.counter_model or {}).items()]
+    values = [f"{name} = {value_text(v)}" for name, v in (found.counter_model or {}).items()]
     verdict = _words(found) + (f" (with {', '.join(values)})" if values else "")
     lines = [line for part in drawn for line in part]
     ending = style.note(across, verdict, "pink")
@@ -83,7 +83,7 @@ def _step(step: Step, cast: Cast, style: Style) -> list[str]:
         lines.append(cast.message(step.sender, step.lifeline, step.text))
     elif step.kind == "silent":
         lines.append(cast.message(step.lifeline, step.lifeline, step.text or "completion", "reply"))
-    values = [f"{name} = {show_value(value)}" for name, value in step.values]
+    values = [f"{name} = {value_text(value)}" for name, value in step.values]
     state = ", ".join(filter(None, [" + ".join(step.after), *values]))
     if state and step.lifeline:
         lines.append(style.note([cast.codes[step.lifeline]], f"now {state}"))

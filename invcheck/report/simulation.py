@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from invcheck.report.characters import printable
 from invcheck.report.json import dumped, exact
-from logic.printing import show_value
+from invcheck.report.wording import value_text
 
 _REMARKS = {
     "lost": "no transition is enabled, so it is dropped",
@@ -31,9 +31,7 @@ def as_json(lines: Sequence[Line], error: str | None = None) -> str:
         {
             "event": event,
             "states": states,
-            "values": {
-                n: v if v is None or type(v) is int else exact(v) for n, v in values.items()
-            },
+            "values": {n: None if v is None else exact(v) for n, v in values.items()},
             "outputs": outputs,
             "result": kind,
             "chose": chose,
@@ -50,7 +48,7 @@ def as_text(lines: Sequence[Line], error: str | None = None) -> str:
 
 
 def _row(line: Line, width: int) -> str:
-    values = (f"{name} = {'?' if v is None else show_value(v)}" for name, v in line.values.items())
+    values = (f"{name} = {'?' if v is None else value_text(v)}" for name, v in line.values.items())
     remark = _REMARKS.get(line.kind) or ("one of several possible steps" if line.chose else "")
     parts = [
         f"{line.event or '(start)':<{width}} {'+'.join(line.states) or '(ended)'}",

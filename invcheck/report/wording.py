@@ -1,10 +1,12 @@
 """A finding's evidence in words, the same for every format."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
 from invcheck.model.findings import Finding, Step, Values, Zone
 from logic.printing import show, show_value
+from logic.sorts import STRING, Value
 
 Row = tuple[str, str]
 """A caption and its text. An empty caption continues the row above."""
@@ -47,7 +49,13 @@ def assignments(values: Values) -> str:
     while owner and not all(name.startswith(f"{owner}.") for name in values):
         owner = owner.rpartition(".")[0]
     names = (name.removeprefix(f"{owner}.") for name in values)
-    return ", ".join(f"{n} = {show_value(v)}" for n, v in zip(names, values.values(), strict=True))
+    return ", ".join(f"{n} = {value_text(v)}" for n, v in zip(names, values.values(), strict=True))
+
+
+def value_text(value: Value) -> str:
+    """A word stays bare, as it may be an enum's member or an object. Any other text is quoted."""
+    is_text = isinstance(value, str) and re.search(r"[^\w#]", value)
+    return show_value(value, STRING) if is_text else show_value(value)
 
 
 def run_lines(trace: Sequence[Step]) -> list[str]:

@@ -104,3 +104,14 @@ def test_repeated_steps_give_what_the_step_function_gives(tmp_path, capsys):
     steps = json.loads(capsys.readouterr().out)["steps"]
     assert [step["values"]["n"] for step in steps] == [0, 1, 2, 4, 5, 10]
     assert steps[-1]["outputs"] == ["twice(10)"]
+
+
+def test_a_number_too_long_for_json_readers_is_a_string(tmp_path, capsys):
+    (tmp_path / "m.inv").write_text(
+        "machine M {\n var n: int = 10\n var r: real = 0\n state A\n [*] -> A\n"
+        " A -> A : e / n *= n; r := 1 / n\n}"
+    )
+    run(["simulate", str(tmp_path / "m.inv"), "--events", "e," * 13, "--format", "json"])
+    *_, before, last = (step["values"] for step in json.loads(capsys.readouterr().out)["steps"])
+    assert before["n"] == 10**4096
+    assert last == {"n": "1" + "0" * 8192, "r": "1/1" + "0" * 8192}

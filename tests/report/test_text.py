@@ -77,3 +77,9 @@ def test_the_summary_says_how_to_see_unknown_messages(tmp_path):
 def test_values_lose_only_the_prefix_that_all_share():
     assert assignments({"a.sum": 1, "a.sub.n": 2}) == "sum = 1, sub.n = 2"
     assert assignments({"a.x": 1, "ab.x": 2}) == "a.x = 1, ab.x = 2"
+
+
+def test_a_string_that_is_no_word_is_quoted(capsys):
+    assert assignments({"a": "A#1", "t": "a, b", "m": "eco"}) == 'a = A#1, t = "a, b", m = eco'
+    run(["prove", 's != "a"'])
+    assert 'for example  s = "a"' in capsys.readouterr().out
