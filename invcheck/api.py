@@ -111,7 +111,7 @@ def guard_satisfiable(
 
     Raises `logic.FormulaError` for an unknown state or name, or a guard that is no condition.
     """
-    from invcheck.checks.guards import guard_in_state
+    from invcheck.checks.guard_query import guard_in_state
     from logic.queries import parse, satisfiability
     from logic.solver import Solver
 

@@ -1,11 +1,12 @@
-"""Removing a number that only lies between bounds, after Fourier and Motzkin."""
+"""Linear bounds: dropping the weaker ones, and removing a number as Fourier and Motzkin do."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import product
 
 from logic.fold import fold, linear_form, linear_term, within
-from logic.terms import ONE, ZERO, App, Term, Var, conjuncts
+from logic.sorts import Number
+from logic.terms import ONE, TRUE, ZERO, App, Const, Term, Var, conjuncts
 
 _MOST_PAIRS = 6
 
@@ -14,7 +15,7 @@ _Bound = tuple[Term, bool]
 
 
 def without(var: Var, facts: Iterable[Term]) -> list[Term] | None:
-    """What the facts say of the others if some value of `var` satisfies them, where that is easy."""
+    """What the facts say of the others if some value of `var` satisfies them, if that is easy."""
     kept: list[Term] = []
     lower: list[_Bound] = []
     upper: list[_Bound] = []
@@ -51,3 +52,20 @@ def _solved_for(var: Var, fact: Term) -> tuple[bool, _Bound] | None:
         return None
     step = ONE if factor > 0 else fold("neg", (ONE,))
     return factor > 0, (fold("+", (bound, step)) if strict else bound, False)
+
+
+def tightest(facts: Iterable[Term]) -> list[Term]:
+    """The facts, with only the strongest of the bounds on each linear form, in one spelling."""
+    kept: list[Term] = []
+    least: dict[Term, tuple[Number, bool]] = {}
+    for fact in facts:
+        if not isinstance(fact, App) or fact.op not in ("<", "<=", ">", ">="):
+            kept.append(fact)
+            continue
+        larger, smaller = fact.args if fact.op[0] == ">" else fact.args[::-1]
+        coefficients, constant = linear_form(App("+", (larger, App("neg", (smaller,)))))
+        form = linear_term(dict(sorted(coefficients.items(), key=lambda item: str(item[0]))), 0)
+        bound = -constant, len(fact.op) == 1
+        least[form] = max(bound, least.get(form, bound))
+    bounds = (fold(">" if strict else ">=", (f, Const(c))) for f, (c, strict) in least.items())
+    return [*kept, *(bound for bound in bounds if bound is not TRUE)]

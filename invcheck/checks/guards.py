@@ -3,19 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from invcheck.checks.phrases import undecided
-from invcheck.model.actions import Call, flattened
+from invcheck.model.actions import Call, flattened, written_by
 from invcheck.model.findings import Finding, finding
 from invcheck.model.machine import TOP, Machine, Transition, Trigger, activity, state_flagged
-from invcheck.model.resolve.machines import machine_scope
 from invcheck.model.source import Else, Formula, Guard, Prose
 from invcheck.semantics.machine.chart import Chart
 from invcheck.semantics.machine.routes import COMPLETION, Routes
 from logic.definedness import defined, truly
 from logic.fold import all_of, any_of, negate, substitute
 from logic.solver import Solver
-from logic.sorts import BOOL
 from logic.terms import FALSE, TRUE, Term, Var, variables_in
-from logic.typecheck import Scope, typecheck
 
 
 def is_vague(guard: Guard, machine: Machine) -> bool:
@@ -99,7 +96,7 @@ class GuardRules:
         source = self.machine.vertex.get(arrow.source)
         resting = source is None or source.kind == "state"
         before = self.predicate_of(arrow.source) if resting else TRUE
-        guard = self.inside(arrow.source, guard) if resting else guard
+        guard = self.inside(arrow.source, guard) if resting else self._in_mid_step(guard)
         if trigger.kind == "when":
             before = self._forgetting(before, free=True)
         answer = self.solver.possible([before, guard])
@@ -127,12 +124,21 @@ class GuardRules:
             else "",
         )
 
+    def _in_mid_step(self, term: Term) -> Term:
+        """A variable that a step assigns need be within its range only once the step is over."""
+        assigned = {name for action in self.machine.actions for name in written_by(action)}
+        loose = (var for var in term.variables if var.name in assigned)
+        return substitute(term, {v: Var(v.name, v.sort.unbounded()) for v in loose}, folding=False)
+
     def _dead_on_arrival(self, arrow: Transition, guard: Term, text: str) -> Finding | None:
         for target in (self.machine.vertex[each] for each in arrow.targets):
             after = self._forgetting(self.predicate_of(target.id), free=False)
             if target.kind != "state" or self._calls_a_method(arrow):
                 return None
-            if self.solver.possible([guard, after]) is False:
+            answer = self.solver.possible([guard, after])
+            if answer is None:
+                return undecided(arrow.span, f"`{text}` can hold in {target.name}")
+            if not answer:
                 texts = (each.text for each in self.machine.predicates_around(target.id))
                 message = f"`{text}` never holds in {target.name}, where it leads"
                 return finding("dead-guard", arrow.span, message, details=_details("needs", texts))
@@ -209,18 +215,3 @@ def _texts(arrow: Transition, trigger: Trigger) -> list[str]:
 
 def _details(caption: str, texts: Iterable[str]) -> tuple[tuple[str, str], ...]:
     return tuple((caption if at == 0 else "and", text) for at, text in enumerate(texts))
-
-
-def guard_in_state(machine: Machine, state: str, guard: Term) -> Term:
-    """The condition that an untyped guard holds while the named state is active."""
-    typed = [
-        *(v.sort for v in machine.variables),
-        *(p.sort for e in machine.events for p in e.parameters),
-    ]
-    sorts = {part.name: part for sort in typed for part in (sort, *sort.parts) if part.name}
-    scope = machine_scope(machine, Scope({}, sorts=sorts))
-    vertex = scope.states.require(state).id
-    rules = GuardRules(machine, Solver())
-    return all_of(
-        (rules.predicate_of(vertex), rules.inside(vertex, truly(typecheck(guard, scope, BOOL))))
-    )

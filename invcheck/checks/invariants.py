@@ -72,7 +72,12 @@ class InvariantRules:
             ]
             settled = not doubted
         else:
-            found, settled = self._on_runs(invariant, doubted)
+            found, settled = (
+                self._on_runs(invariant, doubted, self._runs) if doubted else ([], True)
+            )
+            if not (found or settled) and len(self._places) > 1:
+                # The variables that only the others read may be what makes it hard.
+                found, settled = self._on_runs(invariant, doubted, self.matcher.breaks(doubted))
         if found and (ports := unknown_ports(self.cast.scenario, formula)):
             message = f"only a log can tell whether `{formula.text}` holds"
             hint = f"no machine gives the value on {listed(ports, 'and')}: see `invcheck monitor`"
@@ -95,21 +100,23 @@ class InvariantRules:
         by: Literal["run", "zone"] = "run" if doubted else "zone"
         return verdict._replace(verdict="proved", by=by, assumes=tuple(dict.fromkeys(assumed))), []
 
-    def _on_runs(self, invariant: Invariant, doubted: list[InZone]) -> tuple[list[Finding], bool]:
+    def _on_runs(
+        self, invariant: Invariant, doubted: list[InZone], runs: Survey
+    ) -> tuple[list[Finding], bool]:
         """The findings that runs show, and whether the lack of others is proved."""
         found: list[Finding] = []
         settled = True
         for sighting in doubted:
-            settled &= self._runs.reached(Breaks(*sighting)) is False
+            settled &= runs.reached(Breaks(*sighting)) is False
             shown = any(each.severity == "error" for each in found)
-            if not shown and (witness := self._runs.witness(Breaks(*sighting))):
+            if not shown and (witness := runs.witness(Breaks(*sighting))):
                 witness = self.matcher.in_full(Breaks(*sighting), witness)
                 obligation, zone = self._obligation(sighting)
                 zone = obligation.broken_by(zone, witness.values)
                 found.append(self._violation(invariant, sighting, zone, witness.trace))
-        for division in divisions([invariant] if doubted else []):
-            settled &= self._runs.reached(division) is False
-            if witness := self._runs.witness(division):
+        for division in divisions([invariant]):
+            settled &= runs.reached(division) is False
+            if witness := runs.witness(division):
                 found.append(fault_finding(division, witness, ""))
         return found, settled
 

@@ -54,7 +54,10 @@ def _unknown(message: Message, machine: Machine, known: Iterable[str]) -> Findin
     text = f"{machine.name} does not know `{message.name}`"
     spelling = loose(message.name)
     near = [
-        name for name in known if len(name) >= _LEAST_LETTERS and _one_slip(loose(name), spelling)
+        name
+        for name in known
+        if loose(name) == spelling
+        or (len(name) >= _LEAST_LETTERS and _one_slip(loose(name), spelling))
     ]
     if near:
         hint = did_you_mean(message.name, near) or f"did you mean `{near[0]}`?"

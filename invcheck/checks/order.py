@@ -9,7 +9,7 @@ from invcheck.checks.guards import is_vague
 from invcheck.checks.phrases import listed, quoted, undecided
 from invcheck.model.findings import Finding, finding
 from invcheck.model.machine import Transition
-from invcheck.model.scenario import Given, Message, Statement
+from invcheck.model.scenario import Given, Lifecycle, Message, Statement
 from invcheck.model.source import Formula, Span
 from invcheck.search.matching import mending
 from invcheck.search.matching.matcher import Matcher
@@ -33,8 +33,10 @@ class OrderRules:
 
     def findings(self) -> Iterator[Blamed]:
         everyone = list(self.cast.index)
+        refused = set()
         for (span, who), attempt in self.sets.refusals.items():
-            if span:
+            if span and (span, attempt.source) not in refused:
+                refused.add((span, attempt.source))
                 yield self._refusal(span, who, attempt), [everyone[who]]
         yield from self._never_sent()
         for attempt in self.sets.impossible.values():
@@ -75,7 +77,10 @@ class OrderRules:
         elif isinstance(first, Act) and first.kind == "refuse":
             message, advice = self._unknown(statement, who)
         elif not where:
-            message = f"`{statement.name}` comes before {name} is created, or after it is destroyed"
+            lifetime = (way.node.statement for way in attempt.source.path() if way.node)
+            ended = any(isinstance(s, Lifecycle) and s[:2] == ("destroy", name) for s in lifetime)
+            when = f"after {name} is destroyed" if ended else f"before {name} is created"
+            message = f"`{statement.name}` comes {when}"
         else:
             text = " ".join((statement.text or statement.name).split())
             message = f"{name} cannot {'send' if sending else 'take'} `{text}` while it is {where}"
@@ -111,9 +116,13 @@ class OrderRules:
         if triggers := mending.undrawn_triggers(self.matcher, attempt, who):
             ways.append(f"after {', '.join(f'`{each}`' for each in triggers)}, not drawn here")
         if states := mending.start_state(self.matcher, attempt, who):
-            ways.append(
-                f"if it began in {listed(states, 'and')} (`given {name}: {' and '.join(states)}`)"
+            drawn = self.cast.scenario.lenient
+            how = (
+                f"a note `state={states[0]}`"
+                if drawn
+                else f"`given {name}: {' and '.join(states)}`"
             )
+            ways.append(f"if it began in {listed(states, 'and')} ({how})")
         return f"it would match {', or '.join(ways)}" if ways else ""
 
     def _never_sent(self) -> Iterator[Blamed]:

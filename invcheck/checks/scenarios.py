@@ -39,9 +39,8 @@ def check_scenario(
 
     def add(finding: Finding, blamed: list[str]) -> None:
         if guessed.intersection(blamed):
-            finding = finding._replace(
-                severity="note" if finding.rule == "undecided" else "warning"
-            )
+            rule = "guessed-binding" if finding.rule == "undecided" else finding.rule
+            finding = finding._replace(rule=rule, severity="warning")
         found.findings.append(finding._replace(scenario=scenario.name))
 
     for matcher in matchers:

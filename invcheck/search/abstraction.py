@@ -109,7 +109,7 @@ def abstracted(space: Space, solver: Solver, budget: int) -> Graph | None:
     rewriter = partial(rewritten, space)
     graph = Graph([Location(None)], [])
     numbers = {graph.locations[START]: START}
-    fresh = count()
+    fresh, asked = count(), solver.spent
     for source, (point, _) in enumerate(graph.locations):
         if point and type(point.state) is Hit:
             continue
@@ -131,7 +131,7 @@ def abstracted(space: Space, solver: Solver, budget: int) -> Graph | None:
             names: dict[Var, Term] = {var: Var(f"#own{next(fresh)}", var.sort) for var in own}
             renamed = [substitute(term, names, folding=False) for term in (condition, *values)]
             graph.edges.append(Edge(source, numbers[location], renamed[0], tuple(renamed[1:]), tag))
-        if len(graph.edges) > budget:
+        if len(graph.edges) + (solver.spent - asked) // 8 > budget:
             return None
     return graph
 

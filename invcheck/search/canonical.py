@@ -11,9 +11,9 @@ from math import prod
 
 from invcheck.search.space import Point, State
 from invcheck.semantics.machine.moments import OPEN, Rewrite, TooComplex, World
-from logic.fold import all_of, any_of, equal, substitute, within
+from logic.fold import all_of, any_of, equal, fold, number_of, substitute, within
 from logic.printing import show
-from logic.projection import without
+from logic.projection import tightest, without
 from logic.sorts import Sort
 from logic.terms import (
     FALSE,
@@ -72,7 +72,7 @@ def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: Wo
     pending = [([term for term, _ in slots], list(facts))]
     points: list[Point] = []
     while pending:
-        terms, known = _simplified(*pending.pop())
+        terms, known = _simplified(*_rebased(*pending.pop()))
         parts = _relevant(terms, known)
         if any(len(part) > 1 or len(part[0].variables) > 1 for part in parts):
             parts = _relevant(terms, _projected(terms, [fact for part in parts for fact in part]))
@@ -104,6 +104,23 @@ def _fixed(
 
     kept = equal(var, value) if is_pinned(var) else within(value, var.sort.low, var.sort.high)
     return [put(term) for term in terms], [*map(put, facts), kept]
+
+
+def _rebased(terms: list[Term], facts: list[Term]) -> tuple[list[Term], list[Term]]:
+    """Where a value is a symbol plus a constant, let the symbol stand for that value instead.
+
+    A counter with an unknown start then comes back to the same point after each turn.
+    """
+    for at, term in enumerate(terms):
+        if isinstance(term, App) and term.op == "+" and len(term.args) == 2:
+            var, offset = term.args[0], number_of(term.args[1])
+            if not isinstance(var, Var) or is_pinned(var) or var.sort.bounded or not offset:
+                continue
+            if var.sort.admits(offset) and sum(var in other.variables for other in terms) == 1:
+                earlier = {var: fold("+", (var, Const(-offset)))}
+                terms = [*terms[:at], var, *terms[at + 1 :]]
+                facts = [substitute(fact, earlier) for fact in facts]
+    return terms, facts
 
 
 def _simplified(terms: list[Term], facts: list[Term]) -> tuple[list[Term], list[Term]]:
@@ -192,7 +209,7 @@ def _listed(formula: Term) -> tuple[Term, ...]:
     var, *others = formula.variables
     every = var.sort.values(SMALL)
     if others or not every:
-        return conjuncts(formula)
+        return tuple(tightest(conjuncts(formula)))
     allowed = _allowed(formula)
     if any(substitute(formula, {var: value}) is not TRUE for value in allowed):
         return conjuncts(formula)

@@ -42,8 +42,10 @@ class Frontier:
         missing = None if wanted is None else {goal for goal in wanted if goal not in self.hits}
         while self._queue and budget > 0 and (missing is None or missing):
             _, _, point, concrete = heappop(self._queue)
+            asked = self.solver.spent
             try:
                 budget -= self._expand(point, concrete, missing)
+                budget -= self.solver.spent - asked
             except TooComplex:
                 self.cut = True
                 budget -= 1_000

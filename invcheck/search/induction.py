@@ -30,6 +30,7 @@ from logic.sorts import Number, Value
 from logic.terms import FALSE, TRUE, ZERO, Const, Term, Var, conjuncts, subterms
 
 _MOST_CANDIDATES = 24
+_COST_OF_A_QUESTION = 15
 _EXACT_WIDENINGS = 3
 _MOST_WIDENINGS = 8
 
@@ -129,7 +130,9 @@ def inferred(graph: Graph, space: Space, solver: Solver, budget: int) -> dict[in
         queued.remove(source)
         for edge in leaving[source]:
             before = guesses[edge.target].formula
+            asked = solver.spent
             budget -= _follow(graph, edge, guesses, stops, solver)
+            budget -= (solver.spent - asked) // _COST_OF_A_QUESTION
             if guesses[edge.target].formula is not before and edge.target not in queued:
                 queued.add(edge.target)
                 heappush(queue, (rank[edge.target], edge.target))
@@ -207,4 +210,4 @@ def _stops(graph: Graph) -> list[Number]:
     """The numbers at which a growing bound pauses."""
     terms = subterms(ZERO, *(edge.condition for edge in graph.edges))
     numbers = {number for term in terms if (number := number_of(term)) is not None}
-    return sorted({number + step for number in numbers for step in (-1, 0, 1)})
+    return sorted({sign * n + step for n in numbers for sign in (1, -1) for step in (-1, 0, 1)})

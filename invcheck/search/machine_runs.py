@@ -74,7 +74,7 @@ class MachineRuns:
         return (note_of(self.stepper, before, outcome, **fields),)
 
     def rewritten(self, state: Moment, rewrite: Rewrite) -> Moment:
-        return state.rewritten(rewrite, self.stepper.layout.sorts)
+        return self.stepper.rewritten(state, rewrite)
 
     def control(self, state: Moment) -> Hashable:
         return state.config

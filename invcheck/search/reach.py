@@ -4,7 +4,8 @@ A short search comes first, then induction, unrolling, Spacer and a long search.
 reached takes a path; that it is not takes a finished search or an over-approximation.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,16 @@ _MOST_REPLAYED = 8
 def scaled(budget: int, solver: Solver) -> int:
     """A search budget at the solver's effort. It never falls so low that nothing is tried."""
     return max(budget * solver.effort // DEFAULT_EFFORT, budget // 10)
+
+
+def _roundest(runs: Iterator[Witness]) -> Witness | None:
+    """The first run whose values have no fraction, or else the first."""
+    first = None
+    for run in runs:
+        if not any(type(value) is Fraction for value in run.values.values()):
+            return run
+        first = first or run
+    return first
 
 
 class Reach:
@@ -90,7 +101,7 @@ class Reach:
         if goal not in self._witnesses:
             paths = map(self.frontier.path_to, self.frontier.hits.get(goal, [])[:_MOST_REPLAYED])
             runs = (replayed(self.space, path, self.solver, self._replayed) for path in paths)
-            self._witnesses[goal] = next((run for run in runs if run), None)
+            self._witnesses[goal] = _roundest(run for run in runs if run)
         return self._witnesses[goal]
 
     @property

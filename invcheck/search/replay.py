@@ -1,6 +1,7 @@
 """A path of symbolic states to a run with values, each step of which the plain evaluator checks."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from invcheck.search.space import Hit, Point, Space, State, rewritten
 from invcheck.semantics.machine.moments import OPEN, World
 from logic.fold import equal, substitute
 from logic.solver import Solver
-from logic.sorts import Value
+from logic.solver.solver import Model
+from logic.sorts import INT, REAL, Value
 from logic.terms import FALSE, Const, Term, Var, variables_in
 
 
@@ -142,6 +144,8 @@ class _Replay:
         model = self.solver.model(facts, variables_in(*facts, *needed))
         if model is None:
             raise _Gone
+        if any(type(value) is Fraction for value in model.values()):
+            model = self._whole(facts, model) or model
         values: dict[Var, Term] = {var: Const(value, var.sort) for var, value in model.items()}
         for term in terms:
             if not isinstance(term, Var):
@@ -149,6 +153,12 @@ class _Replay:
                     values.setdefault(var, Const(var.sort.plainest(), var.sort))
         results = [substitute(term, values) for term in terms]
         return [result if isinstance(result, Const) else OPEN for result in results]
+
+    def _whole(self, facts: Sequence[Term], model: Model) -> Model | None:
+        """Values with no fractions, which hold whatever type an undeclared number really has."""
+        wholes = {v: Var(v.name, INT) for v in model if v.sort == REAL}
+        found = self.solver.model([substitute(fact, wholes) for fact in facts])
+        return found and {var: found.get(wholes.get(var, var), model[var]) for var in model}
 
     def _terms(self, state: State) -> list[Term]:
         return [term for term, _ in slots_of(state, self.rewriter)]

@@ -12,7 +12,6 @@ from invcheck.semantics.machine.moments import (
     Occurrence,
     Outcome,
     Output,
-    Rewrite,
     World,
 )
 from invcheck.semantics.machine.shortcuts import Shortcuts
@@ -125,11 +124,8 @@ class Simulation:
         model = (self._solver.model(facts, sent) if sent else None) or {}
         values = {var: Const(model[var], var.sort) for var in sent if var in model}
         facts += [equal(var, value) for var, value in values.items()]
-        point = canonical(outcome.moment, facts, self._rewritten, world)[0]
+        point = canonical(outcome.moment, facts, self.stepper.rewritten, world)[0]
         self.moment, self._facts = point
         self._symbolic = bool(point.facts) or any(value.variables for value in self.moment.values)
         outputs = (each.rewritten(lambda t, _: substitute(t, values)) for each in outcome.outputs)
         return outcome._replace(outputs=tuple(outputs))
-
-    def _rewritten(self, moment: Moment, rewrite: Rewrite) -> Moment:
-        return moment.rewritten(rewrite, self.stepper.layout.sorts)

@@ -34,6 +34,8 @@ Model = dict[Var, Value]
 _ANSWERS = {"sat": True, "unsat": False}
 _STEPS_A_SECOND = 400_000
 _MOST_ROUNDED = 12
+_FRESH_COST = 400
+_UNKNOWN_COST = 60_000
 
 
 class _ThreadState(threading.local):
@@ -45,10 +47,14 @@ _thread = _ThreadState()
 
 
 class Solver:
-    """`effort` counts Z3's own steps, so that results repeat. The clock is only a last resort."""
+    """`effort` counts Z3's own steps, so that results repeat. The clock is only a last resort.
+
+    `spent` grows with each question by about what it costs, for searches to count in their budgets.
+    """
 
     def __init__(self, effort: int = DEFAULT_EFFORT):
         self.effort = effort
+        self.spent = 0
         # To Z3 a limit of 0 means none, and one past 32 bits is an error.
         self._budget = f"(set-option :reproducible-resource-limit {min(max(effort, 1), 2**32 - 1)})"
         self._decided: dict[Term, bool | None] = {TRUE: True, FALSE: False}
@@ -124,6 +130,7 @@ class Solver:
     def _ask(self, formula: Term) -> bool | None:
         writer = Writer()
         script = writer.assertion(formula)
+        self.spent += 3 + len(script) // 200
         if not (writer.nonlinear or writer.quantified):
             context = _thread.context = _thread.context or Context()
             try:
@@ -141,6 +148,7 @@ class Solver:
         if writer.quantified and not writer.has_maps and not writer.nonlinear:
             check = "(check-sat-using (or-else (then qsat fail-if-undecided) smt))"
         run: Callable[[str], str]
+        self.spent += _FRESH_COST
         with suppress(SolverError, Unreadable):
             if writer.nonlinear or (writer.quantified and writer.has_maps):
                 answer, run = self.run_apart(script + check), partial(self.run_apart, fresh=False)
@@ -148,6 +156,7 @@ class Solver:
                 run = Context().run
                 answer = run(self._budget + script + check)
             satisfiable = _ANSWERS.get(answer.strip())
+            self.spent += _UNKNOWN_COST * (satisfiable is None)
             return read_model(run, writer, wanted) if satisfiable else satisfiable
         return None
 

@@ -36,14 +36,17 @@ class Passage(NamedTuple):
 
 
 class Closer:
-    """`most` bounds the runs seen at one phase, and `spent` counts the work so far."""
+    """`most` bounds the runs seen at one phase, and `spent` counts the work so far.
+
+    It is `unsure` once the solver has given out, and `conditional` once a step has had facts.
+    """
 
     def __init__(self, cast: Cast, solver: Solver, most: int):
         self.cast = cast
         self.solver = solver
         self.most = most
         self.spent = 0
-        self.unsure = False
+        self.unsure = self.conditional = False
         self.faults: dict[Broken, None] = {}
         self._steps: dict[tuple[type, Phase, Point], list[tuple[Point, Advance]] | None] = {}
         self._symbolic: set[Run] = set()
@@ -115,7 +118,7 @@ class Closer:
         return self._steps[key]
 
     def _new_step(self, phase: Phase, point: Point) -> list[tuple[Point, Advance]]:
-        world = World(self.solver, point.facts)
+        world, asked = World(self.solver, point.facts), self.solver.spent
         advances = list(advance(self.cast, phase, point.state, world))
         plain = not (world.symbols or point.facts or point.state in self._symbolic)
         steps = []
@@ -129,7 +132,9 @@ class Closer:
                 self.adopt(after)
                 self.spent += 2 + sum(fact.size for fact in after.facts) // 8
                 steps.append((after, step))
+        self.spent += self.solver.spent - asked
         self.unsure |= world.unsure
+        self.conditional |= any(step.facts for step in advances)
         self.faults.update((Broken(f.rule, f.span, f.subject), None) for f in world.faults)
         return steps
 

@@ -40,7 +40,8 @@ class Skeleton(Protocol):
     def edges(self, place: Place) -> Sequence[Edge] | None:
         """The ways on from the place, or `None` if they have not been worked out."""
 
-    def spot(self, place: Place) -> Spot: ...
+    def recurs(self, place: Place) -> bool | None:
+        """Whether a path can come back to the place for ever, if that is known."""
 
 
 def muting(turns: Turns, way: Way, spot: Spot, who: int) -> Way:
@@ -89,6 +90,9 @@ class Rough:
         assert isinstance(place, Spot)
         return place
 
+    def recurs(self, place: Place) -> None:
+        return None
+
     def _variants(self, way: Way, spot: Spot) -> Iterable[Edge]:
         yield Edge(way, way.target, None)
         everyone = frozenset(self._turns.cast.index.values())
@@ -112,5 +116,5 @@ class Line:
         assert isinstance(place, int)
         return self._edges[place] if place < len(self._edges) else []
 
-    def spot(self, place: Place) -> Spot:
-        return Spot()
+    def recurs(self, place: Place) -> bool:
+        return False

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cached_property, partial
+from math import prod
 
 from invcheck.model.results import Options
 from invcheck.model.scenario import Invariant
-from invcheck.model.source import Formula, Span
+from invcheck.model.source import Span
 from invcheck.search.canonical import SMALL
 from invcheck.search.frontier import Frontier
 from invcheck.search.machine_runs import Broken
@@ -30,6 +31,7 @@ _ROUNDS = ((_SHORT_CLOSURE, SHORT_SEARCH // 2), (2_000, 20_000), (_LONG_CLOSURE,
 """The runs at one phase and the work in all, for each try on data that may be unbounded."""
 _WORK_A_NODE = 30
 _MOST_MERGED = 4
+_WIDEST_MERGED = 100
 _MOST_RETRACED = 2_000
 
 
@@ -53,6 +55,10 @@ class Survey:
         return list(dict.fromkeys(g.goal if isinstance(g, Doubtful) else g for g in listed))
 
     @property
+    def excused(self) -> bool:
+        return any(isinstance(r.space, Walks) and r.space.excused for r in self._reaches)
+
+    @property
     def lists_all(self) -> bool:
         return self._reaches[0].unsettled() is not None
 
@@ -74,8 +80,6 @@ class Matcher:
         self.program = Program(ties, members, marking=options.bands)
         self.cast = Cast(self.program)
         self.turns = Turns(Stager(self.cast, anywhere=options.start == "any"))
-        self.excused = self._leaves_out = False
-        self._asked: list[Formula] = []
         self._allowance = _WORK_A_NODE * len(self.program.nodes)
         self.closer = Closer(self.cast, solver, 0)
         self.unproved: list[Span] = []
@@ -110,6 +114,8 @@ class Matcher:
     def _unproved(self, sets: Sets) -> list[Span]:
         if sets.settles_order:
             return []
+        if self.closer.unsure:
+            return [*sets.doubts] or [self.cast.scenario.span]
         from invcheck.search.matching.game import unproved_statements
 
         self.closer.most = scaled(_SHORT_CLOSURE, self.solver)
@@ -136,23 +142,27 @@ class Matcher:
                 yield from ((edge, True, point) for point in points)
 
     def step_faults(self) -> list[Broken]:
-        if self.sets.exact:
-            return list(self.closer.faults)
-        return [goal for goal in self.zones.goals() if isinstance(goal, Broken)]
+        walked = () if self.sets.exact else self.zones.goals()
+        known = self.sets.faults if self.sets.exact or not self.zones.lists_all else ()
+        faults = (*known, *(goal for goal in walked if isinstance(goal, Broken)))
+        return list(dict.fromkeys(faults))
 
     def witness(self, goal: Falls | Forbidden | Broken) -> Witness | None:
         """A run from the start that hits one of the goals of `zones`."""
         if not self.sets.exact:
             return self.zones.witness(goal)
+        if isinstance(goal, Broken):  # The sets have no edge for a step that every run breaks.
+            rough = self.sets.rough()
+            return Reach(
+                Walks(self.closer, rough, rough, watching=True), self.solver, [goal]
+            ).witness(goal)
         return self._survey(self.closer, lambda *_: (), [goal], watching=True).witness(goal)
 
     def breaks(self, zones: Sequence[sights.InZone]) -> Survey:
         """Whether runs break the invariants in these zones."""
         places = ((zone.node, zone.node.statement) for zone in zones)
         nodes = {node: each for node, each in places if isinstance(each, Invariant)}
-        self._asked = [invariant.formula for invariant in nodes.values()]
-        cast = Cast(self.program, self._asked)
-        self._leaves_out = any(stepper.layout.dropped for stepper in cast.steppers)
+        cast = Cast(self.program, [invariant.formula for invariant in nodes.values()])
         closer = self.closer
         if cast.needed != self.cast.needed:
             closer = Closer(cast, self.solver, scaled(_SHORT_CLOSURE, self.solver))
@@ -162,8 +172,12 @@ class Matcher:
 
     def in_full(self, goal: sights.Breaks, witness: Witness) -> Witness:
         """The run with every variable, also those left out of the search, if that comes cheaply."""
-        closer = self._unsliced
-        if closer is None or any(step.times > _MOST_RETRACED for step in witness.trace):
+        closer, members = self._unsliced, [self.cast.lifelines[who].name for who, _ in goal.configs]
+        own = ((name, self.cast.ties.machines[name].variables) for name in members)
+        whole = all(
+            f"{n}.{v.name}" in witness.values or v.name[0] == "[" for n, vs in own for v in vs
+        )
+        if whole or closer is None or any(step.times > _MOST_RETRACED for step in witness.trace):
             return witness
         skeleton = self.sets if self.sets.exact else self.sets.rough()
         seeing = partial(sights.breaks, closer.cast, [goal.node])
@@ -176,9 +190,10 @@ class Matcher:
 
     @cached_property
     def _unsliced(self) -> Closer | None:
-        if not self._leaves_out:
+        if not any(stepper.layout.dropped for stepper in self.cast.steppers):
             return None
-        cast = Cast(self.program, self._asked, everything=True)
+        asked = [each.formula for each in self.cast.statements if isinstance(each, Invariant)]
+        cast = Cast(self.program, asked, everything=True)
         return Closer(cast, self.solver, scaled(_SHORT_CLOSURE, self.solver))
 
     def _survey(
@@ -195,9 +210,7 @@ class Matcher:
         def reach_on(skeleton: Skeleton, goals: list[Hashable] | None) -> Reach:
             walks = Walks(closer, skeleton, rough, seeing, origins=origins, watching=watching)
             allowance = self._allowance + (3 * self.closer.spent if self.sets.exact else 0)
-            reach = Reach(walks, self.solver, goals, pressing=_is_pressing, allowance=allowance)
-            self.excused |= walks.excused
-            return reach
+            return Reach(walks, self.solver, goals, pressing=_is_pressing, allowance=allowance)
 
         if self.sets.exact:
             return Survey([reach_on(self.sets, wanted)])
@@ -209,11 +222,22 @@ class Matcher:
         return survey
 
     @property
+    def is_sensitive(self) -> bool:
+        """Whether a look-ahead has excused a run, or another group's message has crossed."""
+        return self.zones.excused or self.sets.crossed
+
+    @property
     def is_disturbing(self) -> bool:
         """Whether its runs may end the look-ahead of another group's lifeline, or its crossing."""
         sets = self.sets
-        several = any(len(each.points) > 1 or each.points[0].facts for each in sets.sets.values())
-        return bool(sets.refusals) or several or self.never_ends
+        several = any(len(each.points) > 1 for each in sets.sets.values())
+        return bool(sets.refusals) or several or self.closer.conditional or self.never_ends
+
+    @property
+    def breadth(self) -> float:
+        """How many runs it has at a spot, on average. Joining groups multiplies these."""
+        sets = self.sets.sets.values()
+        return sum(len(each.points) for each in sets) / len({each.spot for each in sets})
 
     @property
     def never_ends(self) -> bool:
@@ -230,10 +254,11 @@ def matched(ties: Ties, solver: Solver, options: Options) -> list[Matcher]:
     if len(matchers) < 2:
         return matchers
     stops = any(each.never_ends for each in matchers)
-    sensitive = [m for m in matchers if m.zones and (m.excused or m.sets.crossed or stops)]
+    sensitive = [each for each in matchers if stops or each.is_sensitive]
     joined = [m for m in matchers if m in sensitive or (sensitive and m.is_disturbing)]
     lifelines = sum(len(each.cast.lifelines) for each in joined)
-    if len(joined) < 2 or lifelines > _MOST_MERGED or not any(m.is_disturbing for m in joined):
+    affordable = lifelines <= _MOST_MERGED or prod(m.breadth for m in joined) <= _WIDEST_MERGED
+    if len(joined) < 2 or not affordable or not any(m.is_disturbing for m in joined):
         return matchers
     members = [member for each in joined for member in each.members]
     return [Matcher(ties, members, solver, options), *(m for m in matchers if m not in joined)]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from invcheck.model.findings import Step
@@ -19,6 +20,7 @@ from invcheck.semantics.scenario.program import Node
 from invcheck.semantics.scenario.stages import Stage
 from invcheck.semantics.scenario.turns import Spot, Turn, Turns, Way
 from logic.fold import negate
+from logic.graphs import cycles
 
 _MOST_CONFIRMED = 20
 
@@ -93,8 +95,8 @@ class Sets:
         self.unsendable: dict[Span, Attempt] = {}
         self.taken: set[Span] = set()
         """The operands that some path goes through."""
-        self.guards: dict[Span, bool] = {}
-        """Each operand with a formula that some run reaches, and whether a run enters it."""
+        self.guards: dict[Span, None] = {}
+        """The operands with a formula that some run reaches."""
         self.entered: set[Span] = set()
         self.fired: list[set[int]] = [set() for _ in self.cast.lifelines]
         self.silent: dict[Step, None] = {}
@@ -105,6 +107,7 @@ class Sets:
         limit = closer.spent + budget
         while self._queue and closer.spent < limit:
             self._expand(self._queue.popleft())
+        self.faults = dict(closer.faults)
 
     @property
     def finished(self) -> bool:
@@ -129,9 +132,15 @@ class Sets:
         assert isinstance(place, RunSet)
         return place.edges
 
-    def spot(self, place: Place) -> Spot:
-        assert isinstance(place, RunSet)
-        return place.spot
+    def recurs(self, place: Place) -> bool:
+        return place in self._on_cycles
+
+    @cached_property
+    def _on_cycles(self) -> set[Place]:
+        following: dict[Place, list[Place]] = {
+            each: [edge.target for edge in each.edges or ()] for each in self.sets.values()
+        }
+        return {place for cycle in cycles(following) for place in cycle}
 
     def rough(self) -> Rough:
         return Rough(self.turns, self.muted, self.impossible)
@@ -139,7 +148,7 @@ class Sets:
     def _expand(self, source: RunSet) -> None:
         source.edges = []
         self.closer.spent += 1
-        outcomes = [self._decided(source, turn) for turn in self.turns.at(source.spot)]
+        outcomes = [self._paths_of(source, turn) for turn in self.turns.at(source.spot)]
         going = [
             at for at, attempts in enumerate(outcomes) if any(a.refuser is None for a in attempts)
         ]
@@ -150,7 +159,7 @@ class Sets:
                 elif not (set(going) - {at} and self._can_wait(attempt)):
                     self._refuse(attempt)
 
-    def _decided(self, source: RunSet, turn: Turn) -> list[Attempt]:
+    def _paths_of(self, source: RunSet, turn: Turn) -> list[Attempt]:
         """The attempts that are paths: those that pass, and those that a lifeline refuses."""
         attempts = []
         for way in turn:
@@ -178,7 +187,7 @@ class Sets:
         way = attempt.way
         no_path = attempt.failed is not None and attempt.refuser is None
         if way.operand and way.guarded:
-            self.guards[way.operand] = True
+            self.guards[way.operand] = None
         if way.operand and not no_path:
             self.entered.add(way.operand)
         if no_path and way.node and isinstance(way.node.statement, Given):
@@ -202,7 +211,10 @@ class Sets:
             first = stage.phases[0]
             if isinstance(first, Arrive) and first.crosses and first.sender not in self.cast.index:
                 self.crossed |= self._any_busy(first, passage.points)
+            was_sure = not self.closer.unsure
             before, passage = passage, self.closer.through(stage.phases, passage.points)
+            if was_sure and self.closer.unsure:
+                self.doubts[self._place_of(way)] = None
             arrows = before.arrows | passage.arrows
             passage = passage._replace(partial=passage.partial or before.partial, arrows=arrows)
             self.any_partial |= passage.partial
@@ -216,16 +228,16 @@ class Sets:
             if not passage.points and passage.partial:
                 found = self._confirm(source, way._replace(stages=way.stages[: number + 1]))
                 if found is None:
-                    self.doubts[
-                        _span(way)
-                        if way.node and way.node.statement
-                        else way.operand or self.cast.scenario.span
-                    ] = None
+                    self.doubts[self._place_of(way)] = None
                     return None
                 passage = passage._replace(points=found)
             if not passage.points:
                 return Attempt(source, way, passage, number)
         return Attempt(source, way, passage, None, frozenset(opens))
+
+    def _place_of(self, way: Way) -> Span:
+        statement = way.node and way.node.statement
+        return statement.span if statement else way.operand or self.cast.scenario.span
 
     def _confirm(self, source: RunSet, way: Way) -> tuple[Point, ...] | None:
         """Ask of this one path whether a run passes that the partial set lacks."""

@@ -1,35 +1,35 @@
 """Single runs along a graph, as a space to search.
 
 What is seen of a run, such as a broken invariant, counts only if the run goes on to match the
-lifeline's next outputs. So a sighting sends a copy of the run ahead as a probe, and the goal is hit
-where the probe's look-ahead ends.
+lifeline's next outputs. So a sighting sends a copy of the run ahead as a probe: see `lookahead`.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
-from invcheck.model.actions import Call, Raise, Send, flattened
-from invcheck.model.scenario import Message
 from invcheck.model.source import Span
 from invcheck.search.machine_runs import fault_move, predicates_at
 from invcheck.search.matching.closure import Closer
 from invcheck.search.matching.edges import Edge, Place, Rough, Skeleton
+from invcheck.search.matching.lookahead import (
+    FOR_EVER,
+    LookAhead,
+    Probe,
+    ends_look_ahead,
+    heads_endless_loop,
+)
 from invcheck.search.space import Hit, Move, Point
 from invcheck.semantics.machine.moments import Rewrite, World
 from invcheck.semantics.notes import Note, note_of
 from invcheck.semantics.scenario.advancing import advance
 from invcheck.semantics.scenario.phases import Act, Arrive, Assume, Phase, Show
-from invcheck.semantics.scenario.program import Node, bounds_of
+from invcheck.semantics.scenario.program import Node
 from invcheck.semantics.scenario.runs import Run
-from invcheck.semantics.scenario.turns import Spot, Way, order_of
+from invcheck.semantics.scenario.turns import Spot, Way
 from logic.terms import FALSE, TRUE, Term
 
 ARRIVED = "arrived"
 """The goal that a run gets to a place with no way on."""
-
-_FOR_EVER = 12
-"""A probe that goes round an unbounded loop this often is taken to stay in it."""
 
 
 class Sighting(NamedTuple):
@@ -57,13 +57,6 @@ class Falls(NamedTuple):
 
 class Forbidden(NamedTuple):
     neg: Node
-
-
-class Probe(NamedTuple):
-    goal: Hashable
-    who: int
-    shown: tuple[tuple[str, Term], ...]
-    turns: int = 0
 
 
 class Walk(NamedTuple):
@@ -100,7 +93,7 @@ class Walks:
         doubting: bool = True,
     ):
         self.closer = closer
-        self.cast = cast = closer.cast
+        self.cast = closer.cast
         self.skeleton = skeleton
         self.excused = False
         self._rough = rough
@@ -108,14 +101,7 @@ class Walks:
         self._origins = origins
         self._watching = watching
         self._doubting = doubting
-        self._may_be_optional = cache(self._optional_output)
-        self._last_output = dict.fromkeys(cast.index.values(), -1)
-        for node in cast.program.nodes:
-            if isinstance(message := node.statement, Message):
-                calls = message.receiver in cast.index and cast.ties.is_method_call(message)
-                ends = (message.sent_as and message.sender, message.receiver if calls else "")
-                for who in (cast.index[end] for end in ends if end in cast.index):
-                    self._last_output[who] = node.order
+        self._look_ahead = LookAhead(closer.cast)
 
     def rewritten(self, state: Walk, rewrite: Rewrite) -> Walk:
         run, probe = self.cast.rewritten(state.run, rewrite), state.probe
@@ -177,7 +163,7 @@ class Walks:
         notes: tuple[Note, ...] = ()
         for at in range(walk.at, len(edge.phases)):
             phase = edge.phases[at]
-            if probe and _ends_look_ahead(phase, probe.who):
+            if probe and ends_look_ahead(phase, probe.who):
                 yield self._hit(probe.goal, probe.shown, walk.sure, notes=notes)
                 return
             if probe or self._watching:
@@ -190,7 +176,7 @@ class Walks:
                 if any(step.optional for step in steps):
                     facts = next(step.facts for step in steps if step.optional)
                     yield self._hit(probe.goal, probe.shown, walk.sure, facts, notes)
-                elif edge.opens is None and self._may_be_optional(phase):
+                elif edge.opens is None and self._look_ahead.may_be_optional(phase):
                     yield self._hit(probe.goal, probe.shown, False, notes=notes)
             if len(steps) != 1 or steps[0].facts or not steps[0].done:
                 for step in steps:
@@ -209,9 +195,11 @@ class Walks:
         forbidding = node and (node if node.kind == "neg" else node.context.forbidding)
         inside = forbidding or (isinstance(edge.target, Spot) and _is_forbidden(edge.target))
         if probe:
-            probe = probe._replace(turns=probe.turns + _turns_for_ever(edge))
-            if edge.target is None or probe.turns >= _FOR_EVER:
-                yield self._hit(probe.goal, probe.shown, walk.sure, notes=notes)
+            recurs = heads_endless_loop(edge) and self.skeleton.recurs(edge.target)
+            probe = probe._replace(turns=probe.turns + (recurs is not False))
+            if edge.target is None or probe.turns >= FOR_EVER:
+                sure = walk.sure and recurs is not None
+                yield self._hit(probe.goal, probe.shown, sure, notes=notes)
             else:
                 yield Move(walk._replace(probe=probe), (), notes)
             return
@@ -224,16 +212,10 @@ class Walks:
         for goal, who, run, facts, shown in (
             () if inside else self._sights(edge.way, walk.run, world)
         ):
-            if who is None or edge.way.target is None or not self._may_excuse(who, edge.way.target):
+            if who is None or not self._look_ahead.may_excuse(who, edge.way.target):
                 yield self._hit(goal, shown, walk.sure, facts, notes)
             else:
                 yield Move(walk._replace(run=run, probe=Probe(goal, who, shown)), facts, notes)
-
-    def _may_excuse(self, who: int, spot: Spot) -> bool:
-        position = spot.position
-        assert position
-        node = position if isinstance(position, Node) else position.node
-        return self._last_output[who] >= order_of(node.context.outermost or node)
 
     def _falling(
         self, walk: Walk, edge: Edge, world: World, notes: tuple[Note, ...]
@@ -290,52 +272,8 @@ class Walks:
     ) -> Move:
         return Move(Hit(goal, shown) if sure else Hit(Doubtful(goal)), facts, notes)
 
-    def _optional_output(self, show: Show) -> bool:
-        """Whether, going by the machine's text, an optional step may lead to this output."""
-        machine = self.cast.machines[show.who]
-        unseen = {*machine.internal, *show.rules.triggers}
-        arrows = [
-            (t, self.cast.steppers[show.who].routes.triggers(at))
-            for at, t in enumerate(machine.transitions)
-        ]
-        optional = [
-            arrow
-            for arrow, triggers in arrows
-            if any(
-                g.name in unseen if g.kind == "event" else g.name != "completion" for g in triggers
-            )
-        ]
-        if not (optional or show.call or any(vertex.do for vertex in machine.vertices)):
-            return False
-        later = {a.name for a in machine.actions if isinstance(a, Raise)}
-        later |= {name for vertex in machine.vertices for name in vertex.defers} | unseen
-        drawn = [
-            a for a, gs in arrows if all(g.kind == "event" and g.name not in later for g in gs)
-        ]
-        safe = {action for arrow in drawn for action in flattened(arrow.actions)}
-        emitting = (
-            a for a in machine.actions if isinstance(a, Send | Call) and a.name == show.name
-        )
-        return show.call or not safe.issuperset(emitting)
-
-
-def _ends_look_ahead(phase: Phase, who: int) -> bool:
-    if isinstance(phase, Act):
-        own = phase.who == who and phase.kind in ("drift", "roam", "start", "flush")
-        return own or phase.kind in ("stop", "wait")
-    return isinstance(phase, Arrive) and phase.who == who
-
 
 def _is_forbidden(spot: Spot) -> bool:
     position = spot.position
     node = position if position is None or isinstance(position, Node) else position.node
     return bool(node and node.context.forbidding)
-
-
-def _turns_for_ever(edge: Edge) -> bool:
-    position = edge.way.target and edge.way.target.position
-    return (
-        isinstance(position, Node)
-        and position.kind == "loop"
-        and bounds_of(position.fragment)[1] is None
-    )

@@ -64,7 +64,7 @@ class Chart:
     def title(self, state: str) -> str:
         """A state's name, with the states around it where the name alone is not unique."""
         vertex = self.vertex[state]
-        if self._names[vertex.name] < 2:
+        if self._names[vertex.name] < 2 and (vertex.name != "[*]" or vertex.parent == TOP):
             return vertex.name
         lineage = (self.vertex[each] for each in self.path(state))
         parts = ((v.region if len(self.regions[v.parent]) > 1 else "", v.name) for v in lineage)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from invcheck.model.actions import Action, Assign, Branch, Call, Delete, Forget, New, Raise, Send
 from invcheck.model.machine import SELF
 from invcheck.model.source import Formula
+from invcheck.semantics.machine.layout import Layout
 from invcheck.semantics.machine.moments import OPEN, Occurrence, Output, TooComplex
 from invcheck.semantics.machine.progress import BRANCHING, READ, Progress
 from logic.fold import all_of, fold, negate, within
@@ -59,20 +60,25 @@ def _assign(progress: Progress, action: Assign) -> bool:
     if action.keys:
         return _assign_entry(progress, action, Var(action.variable, layout.sorts[slot]))
     term = action.value.term
-    _store(progress, action.variable, progress.read(term, quietly=action.variable), _kind(action))
+    _store(
+        progress,
+        action.variable,
+        progress.read(term, quietly=action.variable),
+        _kind(action, layout),
+    )
     if layout.sorts[slot].low is not None:
         progress.assigned = (*progress.assigned, (slot, action.span))
     return True
 
 
-def _kind(action: Assign) -> object:
+def _kind(action: Assign, layout: Layout) -> object:
     """Additions to a variable commute, and so do assignments of one and the same formula."""
     term = action.value.term
     if isinstance(term, App) and term.op == "+":
         own = [a for a in term.args if any(var.name == action.variable for var in a.variables)]
         if len(own) == 1 and isinstance(own[0], Var):
             return "addition"
-    return term
+    return term if all(var.name in layout.slot for var in term.variables) else None
 
 
 def _assign_entry(progress: Progress, action: Assign, table: Var) -> bool:
@@ -152,7 +158,9 @@ def _create(progress: Progress, action: New) -> bool:
         return False
     if created is OPEN and action.variable in progress.stepper.layout.slot:
         created = progress.world.fresh(REFERENCE)
-        progress.assume(App("!=", (created, NOBODY)))
+        held = (value for value in progress.values if value.sort.kind == "reference")
+        others = (NOBODY, progress.stepper.identity, *held)
+        progress.assume(all_of(App("!=", (created, other)) for other in others))
     _store(progress, action.variable, created)
     _output(progress, Output("new", action.machine, target=created))
     progress.touch("new objects", None)

@@ -89,7 +89,9 @@ def _blamed(progress: Progress, culprits: list[Formula]) -> Span:
 def _attainable(progress: Progress, condition: Term, chosen: set[Term]) -> Term:
     choices = [var for var in variables_in(condition) if var in chosen]
     if len(choices) == len(condition.variables):
-        return TRUE if progress.world.possible([condition]) else FALSE
+        answer = progress.world.solver.possible([condition])
+        if answer is not None:
+            return TRUE if answer else FALSE
     return exists(choices, condition)
 
 

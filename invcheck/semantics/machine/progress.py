@@ -21,7 +21,8 @@ from invcheck.semantics.machine.moments import (
 )
 from logic.definedness import defined
 from logic.fold import any_of, negate, substitute
-from logic.terms import FALSE, TRUE, Const, Term, Var, variables_in
+from logic.sorts import NONE
+from logic.terms import FALSE, TRUE, App, Const, Term, Var, variables_in
 
 if TYPE_CHECKING:
     from invcheck.semantics.machine.stepper import Stepper
@@ -83,8 +84,10 @@ class Progress:
         if var is SENDER and self.event and layout.sender_slot is not None:
             if self.event.sender is not OPEN:
                 return self.event.sender
-            self.event = self.event._replace(sender=self.world.fresh(var.sort))
-            return self.event.sender
+            someone = self.world.fresh(var.sort)
+            self.facts = (*self.facts, App("!=", (someone, Const(NONE, var.sort))))
+            self.event = self.event._replace(sender=someone)
+            return someone
         if (slot := layout.slot.get(var.name)) is not None:
             if self.values[slot] is OPEN:
                 self.values[slot] = self.world.fresh(layout.sorts[slot], var.name)

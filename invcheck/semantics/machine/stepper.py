@@ -6,13 +6,22 @@ Each method lists every outcome, and notes in the `World` the faults that end a 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
-from invcheck.model.actions import Call, Send
+from invcheck.model.actions import Call, Send, formulas_of
 from invcheck.model.machine import TOP, Machine, state_flagged
 from invcheck.model.source import Setting
 from invcheck.semantics.machine import traversal
 from invcheck.semantics.machine.chart import Chart
 from invcheck.semantics.machine.layout import Layout, conditions
-from invcheck.semantics.machine.moments import OPEN, Config, Moment, Occurrence, Outcome, World
+from invcheck.semantics.machine.moments import (
+    OPEN,
+    Config,
+    Fault,
+    Moment,
+    Occurrence,
+    Outcome,
+    Rewrite,
+    World,
+)
 from invcheck.semantics.machine.orders import in_any_order
 from invcheck.semantics.machine.predicates import (
     assume_predicates,
@@ -70,8 +79,7 @@ class Stepper:
         before = len(world.faults)
         outcomes = [way.outcome("fired") for way in ways if self._finish(way)]
         if outcomes:
-            faults = world.faults[before:]
-            world.faults[before:] = [f for f in faults if f.rule == "division-by-zero"]
+            world.faults[before:] = filter(_is_no_matter_of_choice, world.faults[before:])
         return outcomes
 
     def receive(self, moment: Moment, event: Occurrence, world: World) -> list[Outcome]:
@@ -146,6 +154,9 @@ class Stepper:
         progress.renew()
         possible = assume_predicates(progress, predicates_of(progress))
         return [progress.outcome("idle")] if possible else []
+
+    def rewritten(self, moment: Moment, rewrite: Rewrite) -> Moment:
+        return moment.rewritten(rewrite, self.layout.sorts)
 
     def sender_named(self, sender: Term) -> Term:
         """A sender is worth remembering only if the machine asks for it."""
@@ -254,12 +265,11 @@ class Stepper:
     @cached_property
     def _regions_keep_apart(self) -> bool:
         """No completion leaves its region, and no step of one region shows in another."""
-        chart = self.chart
+        chart, actions = self.chart, self.machine.actions
+        read = [*conditions(self.machine), *(f.term for a in actions for f in formulas_of(a))]
         return (
             not self.layout.free_slots
-            and not any(
-                state_flagged(v) for term in conditions(self.machine) for v in term.variables
-            )
+            and not any(state_flagged(var) for term in read for var in term.variables)
             and all(
                 chart.place[end] == chart.place[a.source] and chart.vertex[end].kind != "terminate"
                 for a in self.machine.transitions
@@ -328,6 +338,12 @@ def _follow(route: Route, progress: Progress) -> list[Progress]:
     bind(progress, route.trigger.parameters)
     progress.plan = route.segments[1:]
     return traversal.take(progress, route.segments[0])
+
+
+def _is_no_matter_of_choice(fault: Fault) -> bool:
+    """Whether other start values would not have spared the start this fault."""
+    fixed = not any(value.variables for _, value in fault.shown)
+    return fault.rule == "division-by-zero" or (fault.rule == "out-of-range" and fixed)
 
 
 def conformed(value: Term, sort: Sort, world: World) -> tuple[Term, Term]:

@@ -22,8 +22,8 @@ from logic.sorts import NONE, REFERENCE
 from logic.terms import FALSE, TRUE, Const, Term
 from logic.typecheck import fits
 
-_MOST_UNSHOWN = 32
-"""How many outputs that need not be shown are remembered, in case they are."""
+_LEAST_REMEMBERED = 64
+"""Outputs that need not be shown are kept in case they are: this many, or as many as are drawn."""
 
 
 def act(cast: Cast, phase: Act | Arrive | Show, run: Run, world: World) -> Iterable[Advance]:
@@ -175,6 +175,8 @@ class Actor:
             if self._owes(outcome.outputs):
                 if not seeking:
                     yield self._moved(part._replace(stance="due"), True, outcome.facts)
+                if drifting and not seeking:
+                    yield from self._steps([outcome], part._replace(stance=""), done=True)
             elif outcome.kind != "idle":
                 yield from self._steps([outcome], part._replace(stance=self._still_seeking()))
             elif part.waiting:
@@ -221,7 +223,7 @@ class Actor:
             timers = self.world.after(
                 outcome, lambda m: self.stepper.optional(m, self.world, timers=True)
             )
-            yield from self._steps(timers, Part(part.moment), done=True)
+            yield from self._steps(timers, Part(part.moment), done=True, kind="event")
             yield from self._seek(outcome, self._optional)
 
     def _roam(self) -> Iterator[Advance]:
@@ -272,7 +274,7 @@ class Actor:
             notes: tuple[Note, ...] = ()
             if self.world.tracing and (outcome.kind != "lost" or outcome.event):
                 notes = (note_of(self.stepper, part.moment, outcome, **story),)
-            earlier = part.owed[-_MOST_UNSHOWN:]
+            earlier = part.owed[-max(_LEAST_REMEMBERED, self.cast.outputs_drawn[self.who]) :]
             for owed in with_a_first((*earlier, *outcome.outputs)):
                 after = Part(outcome.moment, owed, part.told, part.waiting, part.stance)
                 run = self.run.with_part(self.who, after)

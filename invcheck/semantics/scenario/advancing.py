@@ -110,6 +110,9 @@ class Reader:
         for at, var in enumerate(phase.names):
             if var is not None and var.name in self.cast.slot:
                 value, condition = conformed(self.run.carried[at], var.sort, self.world)
+                if condition is FALSE:
+                    self._store(var.name, OPEN)
+                    continue
                 if not self.assume(condition):
                     return False
                 self.run = self.run._replace(carried=replaced(self.run.carried, at, value))

@@ -1,5 +1,6 @@
 """One run of a group of lifelines, and the machines that play them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -18,7 +19,7 @@ from invcheck.model.scenario import (
     owner_of,
     walk,
 )
-from invcheck.model.source import AnyValue, Formula, Span
+from invcheck.model.source import AnyValue, Formula, Setting, Span
 from invcheck.semantics.machine.layout import is_constrained, needed_variables
 from invcheck.semantics.machine.moments import OPEN, Moment, Occurrence, Output, Rewrite, World
 from invcheck.semantics.machine.stepper import Stepper
@@ -96,6 +97,11 @@ class Cast:
     def has_wait(self) -> bool:
         return any(isinstance(s, Lifecycle) and s.kind == "wait" for s in walk(self.scenario.body))
 
+    @cached_property
+    def outputs_drawn(self) -> Counter[int]:
+        sent = (each for each in self.statements if isinstance(each, Message) and each.sent_as)
+        return Counter(self.index[each.sender] for each in sent if each.sender in self.index)
+
     def mode(self, lifeline: Lifeline) -> Mode:
         return lifeline.mode or self.scenario.mode
 
@@ -108,12 +114,11 @@ class Cast:
 
     @cached_property
     def _addresses(self) -> dict[str, set[str]]:
-        return {
-            line.name: {
-                loose(name) for name in (line.name, line.label, line.machine.split(" (")[0])
-            }
-            for line in self.scenario.lifelines
-        }
+        """A name that is a lifeline's own never means another by its machine."""
+        lifelines = self.scenario.lifelines
+        own = {line.name: {loose(line.name), loose(line.label)} for line in lifelines}
+        taken = set().union(*own.values())
+        return {s.name: own[s.name] | {loose(s.machine.split(" (")[0])} - taken for s in lifelines}
 
     def rewritten(self, run: Run, rewrite: Rewrite) -> Run:
         variables = tuple(
@@ -160,7 +165,10 @@ class Cast:
         return run, value
 
     def _needed(self, asked: Iterable[Formula]) -> dict[str, frozenset[str]]:
-        """For each lifeline, and under the empty name for the scenario, the variables to follow."""
+        """For each lifeline, and under the empty name for the scenario, the variables to follow.
+
+        Following more of them must never end a run, so all that can end one are always followed.
+        """
         wanted: dict[str, set[str]] = {name: set() for name in ("", *self.index)}
 
         def need(formula: Formula) -> None:
@@ -168,6 +176,8 @@ class Cast:
                 owner, name = owner_of(var.name, self.index)
                 wanted[owner].add(name)
 
+        for line in self.lifelines:
+            wanted[line.name].update(s.name for s in line.settings if self._may_fail(s, line))
         for formula in (*asked, *self._deciding()):
             need(formula)
         for let in reversed([s for s in self.statements if isinstance(s, Let) and s.value]):
@@ -184,6 +194,11 @@ class Cast:
         machines = zip(self.index, self.machines, strict=True)
         needed = {name: needed_variables(machine, wanted[name]) for name, machine in machines}
         return {"": frozenset(wanted[""]), **needed}
+
+    def _may_fail(self, setting: Setting, lifeline: Lifeline) -> bool:
+        variables = self.ties.machines[lifeline.name].variables
+        ranged = any(v.name == setting.name and is_constrained(v.sort) for v in variables)
+        return ranged or setting.value.term.divides
 
     def _deciding(self) -> Iterable[Formula]:
         """The formulas that narrow the runs."""
