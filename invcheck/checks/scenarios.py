@@ -67,8 +67,7 @@ def _exercised(scenario: Scenario, matchers: list[Matcher]) -> Exercised:
     fired: dict[str, frozenset[int]] = {}
     checked = set()
     for matcher in matchers:
-        for lifeline, arrows in zip(matcher.cast.lifelines, matcher.sets.fired, strict=True):
-            fired[lifeline.machine] = fired.get(lifeline.machine, frozenset()) | arrows
+        tested = set()
         checked |= {span for span, _ in matcher.sets.refusals if span}
         for _, edge in matcher.sets.all_edges():
             message = edge.way.node and edge.way.node.statement
@@ -77,12 +76,13 @@ def _exercised(scenario: Scenario, matchers: list[Matcher]) -> Exercised:
                     message.sent_as and message.sender,
                     message.received_as and message.receiver,
                 }
-                if any(
-                    matcher.cast.lifelines[s.who].name in ends
-                    for s in edge.way.stages
-                    if s.who is not None
-                ):
+                movers = (stage.who for stage in edge.way.stages if stage.who is not None)
+                if matched := ends & {matcher.cast.lifelines[who].name for who in movers}:
                     checked.add(message.span)
+                    tested |= matched
+        for lifeline, arrows in zip(matcher.cast.lifelines, matcher.sets.fired, strict=True):
+            if lifeline.name in tested:
+                fired[lifeline.machine] = fired.get(lifeline.machine, frozenset()) | arrows
     silent = tuple(step for matcher in matchers for step in matcher.sets.silent)
     return Exercised(scenario.name, fired, frozenset(checked), silent)
 

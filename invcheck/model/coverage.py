@@ -82,7 +82,8 @@ def _transition(machine: Machine, transition: Transition) -> Item:
     text = name(transition.source)
     if transition.targets:
         text += " → " + ", ".join(map(name, transition.targets))
-    if events := [each.name for each in transition.triggers if each.name]:
+    named = (each for each in transition.triggers if each.name)
+    if events := [f"after({t.name})" if t.kind == "after" else t.name for t in named]:
         text += " : " + ", ".join(events)
     return Item(transition.span, text)
 

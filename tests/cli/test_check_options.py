@@ -99,6 +99,14 @@ def test_a_submachine_is_covered_where_it_is_used(tmp_path):
     assert (measured["covered"], measured["total"]) == (3, 3)
 
 
+def test_a_lifeline_that_matches_no_message_exercises_nothing(tmp_path):
+    model = """machine M {\n state A, B\n [*] -> A\n A -> B : go\n B -> A : after(5s)\n}
+      scenario S {\n lifeline m: M\n given m: B\n -> m : hello\n}"""
+    out = report(tmp_path, "text", "--coverage", model=model).out
+    assert "Transitions exercised: 0 of 3" in out
+    assert "B → A : after(5s)" in out
+
+
 def answer(script):
     solver = cvc5.Solver(cvc5.TermManager())
     parser = cvc5.InputParser(solver)
