@@ -4,7 +4,7 @@ A short search comes first, then induction, unrolling, Spacer and a long search.
 reached takes a path; that it is not takes a finished search or an over-approximation.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SHORT_SEARCH = 6_000
 LONG_SEARCH = 250_000
+_SECOND_LOOK = 1_500
 _MOST_PURSUED = 24
 _MOST_REPLAYED = 8
 
@@ -30,14 +31,8 @@ def scaled(budget: int, solver: Solver) -> int:
     return max(budget * solver.effort // DEFAULT_EFFORT, budget // 10)
 
 
-def _roundest(runs: Iterator[Witness]) -> Witness | None:
-    """The first run whose values have no fraction, or else the first."""
-    first = None
-    for run in runs:
-        if not any(type(value) is Fraction for value in run.values.values()):
-            return run
-        first = first or run
-    return first
+def _has_fraction(run: Witness) -> bool:
+    return any(type(value) is Fraction for value in run.values.values())
 
 
 class Reach:
@@ -99,10 +94,22 @@ class Reach:
     def witness(self, goal: Goal) -> Witness | None:
         """A run with values, if one is found and can be replayed."""
         if goal not in self._witnesses:
-            paths = map(self.frontier.path_to, self.frontier.hits.get(goal, [])[:_MOST_REPLAYED])
-            runs = (replayed(self.space, path, self.solver, self._replayed) for path in paths)
-            self._witnesses[goal] = _roundest(run for run in runs if run)
+            run = self._roundest(goal)
+            if run and _has_fraction(run) and not self.frontier.finished:
+                self.frontier.advance(scaled(_SECOND_LOOK, self.solver))
+                run = self._roundest(goal)
+            self._witnesses[goal] = run
         return self._witnesses[goal]
+
+    def _roundest(self, goal: Goal) -> Witness | None:
+        """The first run whose values have no fraction, or else the first."""
+        first = None
+        for hit in self.frontier.hits.get(goal, [])[:_MOST_REPLAYED]:
+            run = replayed(self.space, self.frontier.path_to(hit), self.solver, self._replayed)
+            if run and not _has_fraction(run):
+                return run
+            first = first or run
+        return first
 
     @property
     def extent(self) -> str:

@@ -141,6 +141,9 @@ def _arguments(progress: Progress, action: Send | Call | Raise) -> tuple[Term, .
 
 def _target(progress: Progress, action: Send) -> Term:
     layout = progress.stepper.layout
+    argument = progress.arguments.get(action.target)
+    if argument is not None and argument.sort.kind == "reference":
+        return argument
     slot = layout.slot.get(action.target)
     if slot is not None and layout.sorts[slot].kind == "reference":
         progress.touch(action.target, READ)

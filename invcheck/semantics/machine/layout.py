@@ -68,8 +68,7 @@ def needed_variables(machine: Machine, asked: Iterable[str] = ()) -> frozenset[s
             needed += [action.variable] if is_constrained(sorts[action.variable]) else []
         elif isinstance(action, Send | Delete):
             needed.append(action.target if isinstance(action, Send) else action.variable)
-        if isinstance(action, Branch | Raise) or any(defined(t) is not TRUE for t in terms):
-            needed += _names(terms)
+        needed += _names(terms if isinstance(action, Branch | Raise) else map(defined, terms))
     return frozenset(reachable(needed, sources.__getitem__))
 
 

@@ -142,7 +142,8 @@ class Progress:
         return self.require(condition, "division-by-zero", source.span, source.text, term)
 
     def fail(self, rule: FaultRule, span: Span, subject: str, about: Iterable[Term]) -> None:
-        variables = [var for var in variables_in(*about) if state_flagged(var) is None]
+        followed = (v for v in variables_in(*about) if v.name not in self.stepper.layout.dropped)
+        variables = [var for var in followed if state_flagged(var) is None]
         shown = tuple((var.name, self.value(var)) for var in variables)
         self.world.faults.append(Fault(rule, span, subject, self.outcome("broken"), shown))
 
