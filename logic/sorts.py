@@ -74,7 +74,9 @@ class Sort(NamedTuple):
             return min(max(0, self.low), self.high)
         if self.numeric:
             return 0
-        return False if self.kind == "bool" else next(iter(self.members), NONE)
+        if self.kind == "bool":
+            return False
+        return NONE if self.kind == "reference" else next(iter(self.members), "")
 
     def __str__(self) -> str:
         if self.kind == "map":
@@ -92,7 +94,7 @@ REFERENCE = Sort("reference")
 UNTYPED = Sort("named")
 BUILT_IN = {"bool": BOOL, "int": INT, "real": REAL, "string": STRING}
 
-NONE = ""
+NONE = "(none)"
 """A reference is the name of an object, and this one names no object."""
 
 

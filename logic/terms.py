@@ -13,7 +13,6 @@ CONNECTIVES = frozenset({"not", "and", "or", "implies", "iff"})
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 DIVISIONS = frozenset({"/", "div", "mod"})
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 _shared: dict[Any, Any] = {}
 _sharing = RLock()

@@ -6,7 +6,7 @@ from itertools import islice
 
 from invcheck.model.findings import Finding, Step, Values, Zone
 from logic.printing import show, show_value
-from logic.sorts import STRING, Value
+from logic.sorts import NONE, STRING, Value
 
 Row = tuple[str, str]
 """A caption and its text. An empty caption continues the row above."""
@@ -54,7 +54,7 @@ def assignments(values: Values) -> str:
 
 def value_text(value: Value) -> str:
     """A word stays bare, as it may be an enum's member or an object. Any other text is quoted."""
-    is_text = isinstance(value, str) and re.search(r"[^\w#]", value)
+    is_text = isinstance(value, str) and value != NONE and not re.fullmatch(r"[\w#]+", value)
     return show_value(value, STRING) if is_text else show_value(value)
 
 

@@ -21,12 +21,16 @@ from invcheck.search.canonical import (
 from invcheck.search.space import Goal, Hit, Point, Space, rewritten
 from invcheck.semantics.machine.moments import OPEN, TooComplex, World
 from logic.fold import all_of, substitute
+from logic.graphs import cycles
 from logic.solver import Solver
 from logic.sorts import Sort
 from logic.terms import FALSE, Const, Term, Var, independent_parts, variables_in
 
 START = 0
 """The location from which the first states are reached. It has no parameters."""
+
+
+_MOST_IN_A_LOOP = 36
 
 
 class Location(NamedTuple):
@@ -137,18 +141,24 @@ def abstracted(space: Space, solver: Solver, budget: int) -> Graph | None:
 
 
 def compressed(graph: Graph, keep: Callable[[int], bool] = lambda _: False) -> Graph:
-    """Join edges through each location that has one way in or one way out, and is not a goal."""
+    """Join edges through each location but the goals, where that does not add edges.
+
+    In a loop it may add some, since only a loop of one edge can be accelerated.
+    """
     edges = dict(enumerate(edge._replace(hops=(edge,)) for edge in graph.edges))
     numbers = count(len(edges))
     into: dict[int, dict[int, None]] = defaultdict(dict)
     out_of: dict[int, dict[int, None]] = defaultdict(dict)
     for number, edge in edges.items():
         into[edge.target][number] = out_of[edge.source][number] = None
+    following = {at: [edges[number].target for number in out] for at, out in out_of.items()}
+    looping = {location for cycle in cycles(following) for location in cycle}
     for location in range(1, len(graph.locations)):
         ins, outs = list(into[location]), list(out_of[location])
         if graph.goal_at(location) is not None or keep(location) or set(ins) & set(outs):
             continue
-        if len(ins) * len(outs) > len(ins) + len(outs):
+        allowed = max(len(ins) + len(outs), _MOST_IN_A_LOOP if location in looping else 0)
+        if len(ins) * len(outs) > allowed:
             continue
         joined = [_joined(graph, edges[first], edges[second]) for first in ins for second in outs]
         if any(edge.condition.size + sum(v.size for v in edge.values) > 400 for edge in joined):

@@ -137,7 +137,7 @@ class Actor:
         if output.name != phase.name:
             return FALSE
         named = str(target.value) if isinstance(target, Const) and target is not OPEN else NONE
-        if named and phase.receiver and not self.cast.addresses(named, phase.receiver):
+        if named != NONE and phase.receiver and not self.cast.addresses(named, phase.receiver):
             return FALSE
         return all_of(map(_same, output.args, self.run.carried))
 
