@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks import walks
+from benchmarks.cases.systems import MACHINES
 from benchmarks.implications import implications
 from benchmarks.job import Job, Run, matches, proving, write
 
@@ -48,26 +49,6 @@ active proctype user() {{
 _SELECT = "atomic { select(x : 0 .. TOP); select(y : 0 .. TOP); assert(HOLDS); x = 0; y = 0 }"
 _SWEEP = "d_step { for (x : 0 .. TOP) { for (y : 0 .. TOP) { assert(HOLDS) } }; skip }"
 
-_TABLE_INV = """\
-machine Fork {
-  state Free
-  state Held {
-    defer take
-  }
-  [*] -> Free
-  Free -> Held : take / send sender.granted
-  Held -> Free : put
-}
-machine Philosopher {
-  const first: Fork
-  const second: Fork
-  state Thinking, WantsFirst, WantsSecond, Eating
-  [*] -> Thinking
-  Thinking -> WantsFirst : hungry / send first.take
-  WantsFirst -> WantsSecond : granted / send second.take
-  WantsSecond -> Eating : granted
-  Eating -> Thinking : full / send first.put; send second.put
-}"""
 _TABLE_PROMELA = """\
 chan take[SEATS] = [2] of { byte };
 chan put[SEATS] = [1] of { bit };
@@ -114,7 +95,7 @@ def _wide_room(folder: Path, dice: Random, trial: str) -> list[Run]:
 def _philosophers(folder: Path, dice: Random, seats: int) -> list[Run]:
     """Each takes the lower fork first; the seed numbers the forks."""
     forks = dice.sample(range(seats), seats)
-    inv, promela = [_TABLE_INV, "system Table {"], [f"#define SEATS {seats}", _TABLE_PROMELA]
+    inv, promela = [MACHINES, "system Table {"], [f"#define SEATS {seats}", _TABLE_PROMELA]
     promela.append("init { atomic {")
     for at in range(seats):
         first, second = sorted((forks[at - 1], forks[at]))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_MACHINES = """\
+MACHINES = """\
 machine Fork {
   state Free
   state Held {
@@ -48,7 +48,7 @@ def ring(count: int, *, ordered: bool) -> str:
         first, second = sorted(forks) if ordered else forks
         lines.append(f"  object p{seat}: Philosopher(first = f{first}, second = f{second})")
         lines.append(f"  object f{seat}: Fork")
-    return "\n".join([_MACHINES, "system Table {", *lines, "}\n"])
+    return "\n".join([MACHINES, "system Table {", *lines, "}\n"])
 
 
 def _written(folder: Path, text: str) -> str:

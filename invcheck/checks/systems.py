@@ -16,6 +16,7 @@ from invcheck.search.reach import scaled
 from invcheck.search.systems.bounds import may_overflow
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.invariants import first_breach
+from invcheck.search.systems.locals import STARTING
 from invcheck.search.systems.properties import Properties
 from invcheck.search.systems.stepping import Incident, Stepping
 from invcheck.search.systems.stories import run_to
@@ -192,6 +193,9 @@ class SystemRules:
         verdict = Verdict(self.system.name, "", invariant.text, invariant.span, "unknown")
         breach = first_breach(self.graph, invariant.term, self.solver)
         if not (breach or self.gap or self.blur):
+            states = map(self.graph.stations, range(len(self.graph.states)))
+            if all(any(each.state == STARTING for each in state) for state in states):
+                return verdict._replace(verdict="unreached"), []
             return verdict._replace(verdict="proved", by="run"), []
         if not breach or breach.values is None or self.blur:
             return verdict, [self._undecided(invariant.span, f"`{invariant.text}` holds")]

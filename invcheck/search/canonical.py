@@ -172,27 +172,32 @@ def _relevant(terms: list[Term], facts: list[Term]) -> list[list[Term]]:
 
 
 def _to_split(terms: list[Term], sorts: list[Sort | None], parts: list[list[Term]]) -> Var | None:
+    """A small symbol to replace by each of its values.
+
+    One is seated if it is the whole value of one variable of its own type. It stays a symbol while
+    it is only that, unless it has one value left, or is tied to few others of its kind.
+    """
     seated: set[Term] = set()
     for term, sort in zip(terms, sorts, strict=True):
         if isinstance(term, Var) and term.sort == sort and term not in seated:
             seated.add(term)
-        elif not isinstance(term, Const):
-            for var in variables_in(term):
-                if var.sort.values(SMALL):
-                    return var
+        elif not isinstance(term, Const) and (small := _small(variables_in(term))):
+            return small[0]
     for part in parts:
         symbols = variables_in(*part)
-        small = [var for var in symbols if var.sort.values(SMALL)]
+        small = _small(symbols)
         if unseated := [var for var in small if var not in seated and not is_pinned(var)]:
             return unseated[0]
-        if len(symbols) > 1 and len(small) == len(symbols):
-            if prod(len(var.sort.values(SMALL) or ()) for var in small) <= SMALL:
+        if len(small) == len(symbols) == 1:
+            if small[0] in seated and len(_allowed(all_of(part))) == 1:
                 return small[0]
-        elif (
-            len(symbols) == 1 and small and small[0] in seated and len(_allowed(all_of(part))) == 1
-        ):
+        elif small == symbols and prod(len(v.sort.values(SMALL) or ()) for v in small) <= SMALL:
             return small[0]
     return None
+
+
+def _small(symbols: list[Var]) -> list[Var]:
+    return [var for var in symbols if var.sort.values(SMALL)]
 
 
 @lru_cache(maxsize=16_384)

@@ -57,17 +57,9 @@ def unproved_statements(closer: Closer, rough: Rough, allowance: int) -> list[Sp
         for at, p in places.items()
         if closer.solver.possible([known[at]]) is not False
     }
-    winning = {*options, _THE_END}
-    first_losses: list[Edge] = []
-    while lost := {
-        at: e
-        for at in options
-        if at in winning and (e := game.weak_edge(options[at], known[at], winning))
-    }:
-        first_losses = first_losses or list(lost.values())
-        winning -= lost.keys()
-    root = next(iter(places))
-    if root in winning and not any(game.strands(options[at], known[at], winning) for at in options):
+    winning, first_losses = game.winning(options, known)
+    strands = any(game.strands(options[at], known[at], winning) for at in options)
+    if next(iter(places)) in winning and not strands and not closer.unsure:
         return []
     nodes = (edge.way.node for edge in first_losses)
     spans = [node.statement.span for node in nodes if node and node.statement]
@@ -101,9 +93,24 @@ class _Game:
                 number = _THE_END if edge.target is None else self._numbers.get(location)
                 arrivals.append((number, on_pinned([condition])))
             optional = edge.way.node in excused or self._is_optional(edge, walk)
-            yield _Option(
-                edge, optional, arrivals + [(None, TRUE)] * (optional and passage.partial)
-            )
+            if optional and passage.partial:
+                arrivals.append((None, TRUE))
+            yield _Option(edge, optional, arrivals)
+
+    def winning(
+        self, options: dict[int, list[_Option]], known: dict[int, Term]
+    ) -> tuple[set[int], list[Edge]]:
+        """The locations that win, and the edges at which the first of the others lose."""
+        winning = {*options, _THE_END}
+        first_losses: list[Edge] = []
+        while True:
+            playing = (at for at in options if at in winning)
+            weak = {at: self._weak_edge(options[at], known[at], winning) for at in playing}
+            losses = {at: edge for at, edge in weak.items() if edge}
+            if not losses:
+                return winning, first_losses
+            first_losses = first_losses or list(losses.values())
+            winning -= losses.keys()
 
     def _is_optional(self, edge: Edge, walk: Walk) -> bool:
         way = edge.way
@@ -115,7 +122,7 @@ class _Game:
         owes = any(part and (part.owed or part.stance == "due") for part in arriving)
         return owes or (any(stage.output for stage in way.stages) and not arriving)
 
-    def weak_edge(self, options: list[_Option], known: Term, winning: set[int]) -> Edge | None:
+    def _weak_edge(self, options: list[_Option], known: Term, winning: set[int]) -> Edge | None:
         """An edge that the location may fail to take into a winning one."""
         needed = [[option] for option in options if not option.optional] or [options]
         for some in needed if options else ():

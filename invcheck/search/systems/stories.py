@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from itertools import pairwise
 
 from invcheck.model.findings import Step
-from invcheck.search.replay import folded
+from invcheck.search.folding import folded
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.locals import STARTING
 from invcheck.search.systems.stepping import Happening, Incident

@@ -1,6 +1,7 @@
 """Which routes fire together. All their guards are read before any action runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from invcheck.semantics.machine.chart import Chart
 from invcheck.semantics.machine.moments import TooComplex
@@ -93,33 +94,47 @@ def _claim(progress: Progress, route: Route) -> set[str]:
     return {*left} if chart.machine.dialect.document_order else {route.source, *left}
 
 
+class _Picking(NamedTuple):
+    """A set of routes in the making. Those `left_out` conflict with none that is `taken` so far."""
+
+    way: Progress
+    taken: tuple[int, ...] = ()
+    left_out: tuple[int, ...] = ()
+
+
 def _largest_sets(progress: Progress, enabled: list[tuple[Route, Term]]) -> list[Selection]:
-    """A route may be left out only if it is disabled or conflicts with one that is taken."""
+    """A route may be left out only if it is disabled, or conflicts with one that is taken.
+
+    That is known once its last rival has been decided. Wide routes go first, so that it is known
+    early, and twenty regions do not make a million half-made sets.
+    """
     claimed = sorted(((_claim(progress, r), r, c) for r, c in enabled), key=lambda x: -len(x[0]))
-    claims = [claim for claim, _, _ in claimed]
-    last_rival = [
-        max(other for other, theirs in enumerate(claims) if not claim.isdisjoint(theirs))
-        for claim in claims
-    ]
-    partial: list[tuple[Progress, tuple[int, ...], tuple[int, ...]]] = [(progress, (), ())]
-    for at, (claim, _, condition) in enumerate(claimed):
-        following = []
-        for way, taken, left_out in partial:
-            options = [(way, taken, left_out)]
-            if all(claim.isdisjoint(claims[other]) for other in taken):
-                options = [(way, taken, (*left_out, at))]
-                if case := way.where(condition):
-                    unexcused = tuple(o for o in left_out if claim.isdisjoint(claims[o]))
-                    options.insert(0, (case, (*taken, at), unexcused))
-            for option, chosen, unexcused in options:
-                due = any_of(claimed[o][2] for o in unexcused if last_rival[o] == at)
-                if kept := (option if due is FALSE else option.where(negate(due))):
-                    following.append(
-                        (kept, chosen, tuple(o for o in unexcused if last_rival[o] > at))
-                    )
-        if len(partial := following) > MOST_WAYS:
+    claims, routes, conditions = zip(*claimed, strict=True) if claimed else ((), (), ())
+    rivals = [{at for at, other in enumerate(claims) if claim & other} for claim in claims]
+
+    def choices(picking: _Picking, at: int) -> Iterator[_Picking]:
+        way, taken, left_out = picking
+        if rivals[at].intersection(taken):
+            yield picking
+            return
+        if case := way.where(conditions[at]):
+            yield _Picking(case, (*taken, at), tuple(o for o in left_out if o not in rivals[at]))
+        yield _Picking(way, taken, (*left_out, at))
+
+    def justified(picking: _Picking, at: int) -> _Picking | None:
+        way, taken, left_out = picking
+        unexcused = any_of(conditions[other] for other in left_out if max(rivals[other]) == at)
+        case = way if unexcused is FALSE else way.where(negate(unexcused))
+        pending = tuple(other for other in left_out if max(rivals[other]) > at)
+        return _Picking(case, taken, pending) if case else None
+
+    pickings = [_Picking(progress)]
+    for at in range(len(routes)):
+        following = (justified(each, at) for picking in pickings for each in choices(picking, at))
+        pickings = list(filter(None, following))
+        if len(pickings) > MOST_WAYS:
             raise TooComplex
-    return [(way, tuple(claimed[at][1] for at in taken)) for way, taken, _ in partial]
+    return [(way, tuple(routes[at] for at in taken)) for way, taken, _ in pickings]
 
 
 def _first_written(progress: Progress, enabled: list[tuple[Route, Term]]) -> list[Selection]:
