@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from invcheck.model.findings import Values, Zone
 from invcheck.model.machine import Machine, activity, state_flagged
 from invcheck.model.scenario import owner_of
+from logic import points
 from logic.definedness import defined
 from logic.fold import all_of, any_of, negate, substitute, within
 from logic.pcnf import to_pcnf
@@ -48,7 +49,8 @@ class Obligation:
             states, self.predicate, self.goal, self._normal_predicate.term, shown, "unknown"
         )
         counter = substitute(refutation(self.predicate, self.goal), {})
-        answer = self.solver.decide(self._normal_refutation())
+        # Values that break it may be plain to see. That there are none is for Z3 to say.
+        answer = points.satisfiable(counter) or self.solver.decide(self._normal_refutation())
         if answer is None:
             answer = self.solver.decide(counter)
         if not answer:
