@@ -1,11 +1,13 @@
 """Running independent tasks here, in other processes, or on the caller's executor."""
 
 import os
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from invcheck.checks.everything import Task
+from logic.limits import MOST_DEPTH, make_room
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -47,14 +49,17 @@ def _here_or_apart(tasks: Sequence[Task], jobs: int | None) -> Iterator[Any]:
 
 
 def _on(executor: "Executor", tasks: Sequence[Task], batches: int) -> Iterator[Any]:
+    make_room(MOST_DEPTH)
     size = -(-len(tasks) // batches) or 1
-    futures = [executor.submit(_run, tasks[at : at + size]) for at in range(0, len(tasks), size)]
-    for future in futures:
-        yield from future.result()
+    parcels = (pickle.dumps(tasks[at : at + size]) for at in range(0, len(tasks), size))
+    for future in [executor.submit(_run, parcel) for parcel in parcels]:
+        yield from pickle.loads(future.result())
 
 
-def _run(tasks: Sequence[Task]) -> list[Any]:
-    return [task.run() for task in tasks]
+def _run(parcel: bytes) -> bytes:
+    """Tasks travel as bytes, since an executor may recurse into its arguments, as Dask does."""
+    make_room(MOST_DEPTH)
+    return pickle.dumps([task.run() for task in pickle.loads(parcel)])
 
 
 def _cores() -> int:
