@@ -69,7 +69,9 @@ class _Inference:
                 self.visit(args[0], BOOL, bound)
                 return self._alike(args[1:], wanted, bound)
             case "select":
-                key = self.visit(args[1], None, bound) or self.visit(args[1], INT, bound)
+                known = self._map_sort(args[0], bound)
+                key = self.visit(args[1], known and known.parts[0], bound)
+                key = key or self.visit(args[1], INT, bound)
                 guess = Sort("map", parts=((key or INT).unbounded(), wanted or REAL))
                 table = self.visit(args[0], guess, bound)
                 return table.parts[1] if table and table.parts else None
@@ -84,6 +86,16 @@ class _Inference:
         for arg in args:
             self.visit(arg, operand, bound)
         return BOOL if op in COMPARISONS else operand
+
+    def _map_sort(self, term: Term, bound: dict[str, Sort]) -> Sort | None:
+        """The sort of a term that is already known to be a map."""
+        sort: Sort | None = term.sort
+        if isinstance(term, App) and term.op == "select":
+            outer = self._map_sort(term.args[0], bound)
+            sort = outer and outer.parts[1]
+        elif isinstance(term, Var) and term.sort is UNTYPED:
+            sort = self._name(term.name, None, bound)
+        return sort if sort and sort.kind == "map" else None
 
     def _alike(
         self, sides: tuple[Term, ...], wanted: Sort | None, bound: dict[str, Sort]

@@ -1,6 +1,7 @@
 """How names match across files and notations."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TypeVar
@@ -8,6 +9,7 @@ from typing import TypeVar
 _Thing = TypeVar("_Thing")
 
 _WORD = re.compile(r"[^\W_]+")
+_EMOJI_PARTS = re.compile(r".\ufe0f\u20e3?|[\u200d\ufe0e\U0001f3fb-\U0001f3ff]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -21,6 +23,14 @@ def loose(name: str) -> str:
 def words(name: str) -> tuple[str, ...]:
     """`openHTTPPort` and `Open http-port` are both the words open, http, port."""
     return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
+
+
+def without_emoji(name: str) -> str:
+    """`Submit` for `📤 Submit`. A name that has nothing else stays as it is."""
+    if name.isascii():
+        return name
+    kept = (sign for sign in _EMOJI_PARTS.sub("", name) if unicodedata.category(sign) != "So")
+    return "".join(kept).strip() or name
 
 
 @lru_cache(maxsize=65_536)

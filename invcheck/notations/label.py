@@ -138,6 +138,8 @@ def read_action(text: Text, *, lenient: bool = False) -> Action:
         return Delete(deletion[1], text.span)
     verb = _VERB.match(text.text)
     if not verb:
+        if not lenient:
+            _refuse_slip(text)
         return Call(*read_call(text, lenient=lenient), text.span)
     rest = text[verb.end() :]
     if (verb["verb"] or "").lower() == "raise":
@@ -145,6 +147,15 @@ def read_action(text: Text, *, lenient: bool = False) -> Action:
     target = _TARGET.match(rest.text)
     name, args = read_call(rest[target.end() if target else 0 :], lenient=lenient)
     return Send(name, args, text.span, unquoted(target[1]) if target else "")
+
+
+def _refuse_slip(text: Text) -> None:
+    """Two things that are often typed where an action belongs."""
+    if statement := re.match(r"(?:entry|exit|do)\s*/|(?:on|defer)(?=\s+[\w\"])", text.text):
+        hint = f"`{statement[0]}` starts a new line"
+        raise InputError(text.span, "`;` parts actions, not statements", hint)
+    if re.match(r"[\w.]++\s*+(?:\[_*+\]\s*+)*+==", text.masked()):
+        raise InputError(text.span, "a comparison is no action", "to assign, write `:=`")
 
 
 def _assignment(text: Text, match: re.Match[str]) -> Action:

@@ -11,6 +11,7 @@ from invcheck.model.resolve.drawn import as_meant
 from invcheck.model.resolve.machines import typed_machine
 from invcheck.model.resolve.scenarios import ScenarioResolver
 from invcheck.model.resolve.systems import typed_system
+from invcheck.model.resolve.unread import warn_of_unread_guards, with_unread_assignments
 from invcheck.model.resolve.wellformed import faults_of_shape
 from invcheck.model.scenario import Scenario
 from invcheck.model.source import InputError
@@ -41,7 +42,7 @@ def _machines(catalog: Catalog) -> dict[str, Machine]:
         if (name, catalog.machines.unique[name].span.file) in catalog.broken:
             continue
         with _reporting(catalog) as errors:
-            machine = assembler.assembled(name)
+            machine = with_unread_assignments(assembler.assembled(name), catalog)
             if machine.lenient:
                 machine = as_meant(machine)
             else:
@@ -49,6 +50,8 @@ def _machines(catalog: Catalog) -> dict[str, Machine]:
             faults: list[InputError] = []
             machine = typed_machine(machine, catalog, faults)
             errors += faults
+            if machine.lenient:
+                warn_of_unread_guards(machine, catalog)
             if not errors:
                 machines[name] = machine
     return machines

@@ -1,13 +1,18 @@
 """Typing the arguments of a scenario's messages."""
 
+import re
+
 from invcheck.model.actions import Call, Send
 from invcheck.model.machine import Machine
+from invcheck.model.names import loose
 from invcheck.model.resolve.formulas import typed
 from invcheck.model.resolve.objects import ObjectScope
 from invcheck.model.scenario import Message
 from invcheck.model.source import AnyValue, Argument, Formula, InputError, Parameter
 from logic.sorts import REAL, UNTYPED, Sort
-from logic.terms import Term, Var
+from logic.terms import App, Term, Var
+
+_NAMED = re.compile(r"(\w++)\s*+(?::|=(?!=))\s*+")
 
 
 class Variables:
@@ -51,11 +56,45 @@ def typed_arguments(
         except InputError:
             if not scope.lenient:
                 raise
-            unknown = argument.text.isidentifier() and not scope.find(argument.text)
+            plain = argument.text.isidentifier() and argument in message.args
+            unknown = plain and not scope.find(argument.text)
             return named(argument.text, sort) if unknown else AnyValue()
 
-    sorts = [expected_sort(message, at, sender, receiver) for at in range(len(message.args))]
-    return tuple(map(resolved, message.args, sorts))
+    args = message.args
+    if scope.lenient:
+        args = _by_position(
+            args, receiver.parameters.get(message.received_as, ()) if receiver else ()
+        )
+    sorts = [expected_sort(message, at, sender, receiver) for at in range(len(args))]
+    return tuple(map(resolved, args, sorts))
+
+
+def _by_position(
+    args: tuple[Argument, ...], parameters: tuple[Parameter, ...]
+) -> tuple[Argument, ...]:
+    """Put the value of each `name=value` where the parameter of that name is.
+
+    With another name it stays in its place, unless the counts differ and so that tells nothing.
+    """
+    places = {loose(parameter.name): at for at, parameter in enumerate(parameters)}
+    placed: dict[int, Argument] = {}
+    for at, (name, value) in enumerate(map(_name_and_value, args)):
+        if name and name in places:
+            placed[places[name]] = value
+        elif not name or len(parameters) in (0, len(args)):
+            placed.setdefault(at, value)
+    count = max(len(args), max(placed, default=-1) + 1)
+    return tuple(placed.get(at, AnyValue()) for at in range(count))
+
+
+def _name_and_value(argument: Argument) -> tuple[str, Argument]:
+    if isinstance(argument, Formula) and (named := _NAMED.match(argument.text)):
+        term = argument.term
+        if isinstance(term, App) and term.op == "==" and term.args[0] is Var(named[1]):
+            return loose(named[1]), Formula(
+                term.args[1], argument.text[named.end() :], argument.span
+            )
+    return "", argument
 
 
 def expected_sort(

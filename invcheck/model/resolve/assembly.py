@@ -5,6 +5,7 @@ from dataclasses import replace
 from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
 from invcheck.model.machine import TOP, Machine, Transition, Variable, Vertex
 from invcheck.model.resolve.catalog import Catalog
+from invcheck.model.resolve.forks import with_fork_regions, with_waits_at_joins
 from invcheck.model.resolve.formulas import located
 from invcheck.model.resolve.states import VertexIndex
 from invcheck.model.source import InputError
@@ -60,6 +61,8 @@ class Assembler:
         if name not in self._done:
             machine = self._catalog.machines.unique[name]
             machine = replace(machine, written=machine.counts)
+            if machine.lenient and any(v.kind in ("fork", "join") for v in machine.vertices):
+                machine = with_waits_at_joins(with_fork_regions(machine, self._catalog.warn))
             own = len(machine.transitions)
             for state in machine.vertices:
                 if state.submachine:
@@ -91,11 +94,12 @@ def _holding(machine: Machine, state: Vertex, inner: Machine) -> Machine:
 
     declared = {variable.name: variable for variable in machine.variables}
     for variable in inner.variables:
-        if declared.setdefault(variable.name, variable).sort != variable.sort:
+        if clash := _clash(declared.setdefault(variable.name, variable), variable):
             message = (
-                f"`{variable.name}` has one type in {machine.name} and another in {inner.name}"
+                f"`{variable.name}` has one {clash} in {machine.name} and another in {inner.name}"
             )
-            raise InputError(state.span, message)
+            hint = "a machine shares with its submachines each variable of the same name"
+            raise InputError(state.span, message, hint)
     state = state._replace(predicates=(*state.predicates, *inner.predicates))
     copies = [v._replace(id=inside(v.id), parent=inside(v.parent)) for v in inner.vertices]
     arrows = [
@@ -112,6 +116,13 @@ def _holding(machine: Machine, state: Vertex, inner: Machine) -> Machine:
         events=(*(e for e in inner.events if e.name not in machine.parameters), *machine.events),
         internal=(*machine.internal, *inner.internal),
     )
+
+
+def _clash(own: Variable, inner: Variable) -> str:
+    if own.sort != inner.sort:
+        return "type"
+    starts = own.initial and inner.initial and (own.initial.term, inner.initial.term)
+    return "start value" if starts and starts[0] is not starts[1] else ""
 
 
 def _names(machine: Machine) -> set[str]:

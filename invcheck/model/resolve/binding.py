@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from invcheck.model.document import Synonym
-from invcheck.model.findings import finding
 from invcheck.model.machine import Machine
 from invcheck.model.names import loose
 from invcheck.model.resolve.casting import NO_MACHINE, Caster
@@ -70,9 +69,7 @@ class Binder:
             if loose(alias.meant) not in events:
                 message = f"no machine has an event `{alias.meant}`, so this alias does nothing"
                 hint = did_you_mean(alias.meant, events.values())
-                self._catalog.findings.append(
-                    finding("not-understood", alias.span, message, help=hint)
-                )
+                self._catalog.warn(alias.span, message, hint)
 
     def _with_machines(self, name: str) -> Scenario:
         scenario = self._catalog.scenarios.unique[name]

@@ -134,7 +134,7 @@ class Caster:
         drawn = line.machine in line.label or line.machine in line.name or line.span.element
         if not drawn and (hint := did_you_mean(line.machine, self._machines)):
             message = f"there is no machine `{line.machine}` for `{line.name}`"
-            self._catalog.findings.append(finding("not-understood", line.span, message, help=hint))
+            self._catalog.warn(line.span, message, hint)
 
     def _place(self, fit: Fit) -> str:
         span = self._machines[fit.machine].span

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Generic, TypeVar
 
 from invcheck.model.document import Definition, Document, Enum
-from invcheck.model.findings import Finding, bad_input
+from invcheck.model.findings import Finding, bad_input, finding
 from invcheck.model.machine import Machine
 from invcheck.model.names import loose, nearest
 from invcheck.model.resolve.formulas import Unknown, located, typed
@@ -50,7 +50,7 @@ class Register(Generic[_Named]):
                 name = f"{thing.name} ({uses[thing.name] + 1})"
             self.unique[name] = thing
             self._written[name] = thing.name
-            aliases = getattr(thing, "aliases", ())
+            aliases: tuple[str, ...] = getattr(thing, "aliases", ())
             for spelling in set(map(loose, (name, thing.name, *aliases))):
                 self._by_loose_name[spelling].append(name)
 
@@ -115,6 +115,9 @@ class Catalog:
         if isinstance(error, Unknown):
             error = error.pinpointed(self._lines(error.span.file))
         self.findings.append(bad_input(error))
+
+    def warn(self, span: Span, message: str, hint: str = "") -> None:
+        self.findings.append(finding("not-understood", span, message, help=hint))
 
     def scope(self, file: str) -> typecheck.Scope:
         """The types, enum members and definitions that formulas in `file` may use."""

@@ -1,6 +1,7 @@
 """What a diagram's machine means where it is not textbook UML."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 from invcheck.model.actions import Action, Assign, written_by
@@ -38,6 +39,8 @@ def as_meant(machine: Machine) -> Machine:
     vertices = [v if v.id in left else _resting(v) for v in machine.vertices]
     machine = replace(machine, vertices=tuple(vertices))
     bare = BareArrows(machine)
+    endless = {v.parent for v in vertices if v.kind == "state"}
+    endless -= {v.parent for v in vertices if v.kind == "final"}
     arrows: list[Transition] = []
     for arrow in map(_without_idle_guard, machine.transitions):
         source = machine.vertex.get(arrow.source)
@@ -48,12 +51,26 @@ def as_meant(machine: Machine) -> Machine:
             vertices.append(waiting)
             arrows += _drawn_or_not(arrow, waiting)
         elif arrow.triggers and source.kind not in ("state", "final", "join"):
-            words = Prose(" ".join(trigger.name for trigger in arrow.triggers), arrow.span)
+            named = [each for each in arrow.triggers if each.kind != "after"] or arrow.triggers
+            words = Prose(" ".join(trigger.name for trigger in named), arrow.span)
             arrows.append(arrow._replace(triggers=(), guard=arrow.guard or words))
-        elif arrow.bare and bare.would_be_optional(arrow):
+        elif (arrow.bare and bare.would_be_optional(arrow)) or (
+            source.id in endless and isinstance(arrow.guard, Prose) and not arrow.triggers
+        ):
             arrows.append(arrow._replace(triggers=_OPTIONAL))
         else:
             arrows.append(arrow)
+    return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))
+
+
+def machine_with(
+    machine: Machine, new: Callable[[tuple[Action, ...]], tuple[Action, ...]]
+) -> Machine:
+    """The machine with each of its lists of actions rewritten."""
+    vertices = (
+        v._replace(entry=new(v.entry), exit=new(v.exit), do=new(v.do)) for v in machine.vertices
+    )
+    arrows = (arrow._replace(actions=new(arrow.actions)) for arrow in machine.transitions)
     return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))
 
 
@@ -70,11 +87,7 @@ def _with_running_clocks(machine: Machine) -> Machine:
     def kept(actions: tuple[Action, ...]) -> tuple[Action, ...]:
         return tuple(action for action in actions if clocks.isdisjoint(written_by(action)))
 
-    vertices = (
-        v._replace(entry=kept(v.entry), exit=kept(v.exit), do=kept(v.do)) for v in machine.vertices
-    )
-    arrows = (arrow._replace(actions=kept(arrow.actions)) for arrow in machine.transitions)
-    return replace(machine, vertices=tuple(vertices), transitions=tuple(arrows))
+    return machine_with(machine, kept)
 
 
 def _resets_clock(action: Action) -> bool:

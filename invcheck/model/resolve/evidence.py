@@ -15,6 +15,7 @@ from invcheck.model.scenario import (
     walk,
 )
 from invcheck.model.source import Formula
+from invcheck.model.tentative import SharedMark
 
 
 @dataclass
@@ -33,7 +34,7 @@ def evidence_in(scenario: Scenario) -> dict[str, Evidence]:
         if isinstance(statement, Message):
             shown[statement.receiver].received.append(statement)
             shown[statement.sender].sent.append(statement)
-        elif isinstance(statement, Mark):
+        elif isinstance(statement, Mark) and not isinstance(statement, SharedMark):
             shown[statement.lifeline].marks.append(statement)
         else:
             for lifeline in _spoken_of(statement):

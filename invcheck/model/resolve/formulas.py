@@ -9,6 +9,12 @@ from logic.errors import FormulaError, UnknownName
 from logic.sorts import Sort
 from logic.typecheck import Scope, typecheck
 
+_TYPES = {
+    **dict.fromkeys(("float", "double", "decimal", "number"), "real"),
+    **dict.fromkeys(("long", "short", "byte", "nat", "uint", "integer"), "int"),
+    **dict.fromkeys(("str", "text", "char"), "string"),
+}
+
 
 class Unknown(InputError):
     """A name that nothing declares, which stands at `span` or later on its line."""
@@ -38,7 +44,9 @@ def located(span: Span) -> Iterator[None]:
         yield
     except FormulaError as error:
         if isinstance(error, UnknownName) and error.name:
-            raise Unknown(span, error.message, error.hint, error.name) from None
+            ours = error.message.startswith("unknown type") and _TYPES.get(error.name.lower())
+            hint = f"did you mean `{ours}`?" if ours else error.hint
+            raise Unknown(span, error.message, hint, error.name) from None
         raise InputError(span, error.message, error.hint) from None
 
 

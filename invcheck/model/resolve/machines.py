@@ -17,6 +17,7 @@ from invcheck.model.machine import (
     Vertex,
     prose_flag,
 )
+from invcheck.model.names import loose
 from invcheck.model.resolve.catalog import Catalog
 from invcheck.model.resolve.formulas import located, typed
 from invcheck.model.resolve.spelling import spelt_alike
@@ -24,9 +25,10 @@ from invcheck.model.resolve.states import MachineScope, VertexIndex
 from invcheck.model.resolve.undeclared import infer
 from invcheck.model.source import AnyValue, Argument, Formula, InputError, Parameter, Prose, Span
 from logic.errors import did_you_mean
+from logic.fold import fold, number_of
 from logic.graphs import reachable
 from logic.sorts import BOOL, REFERENCE, UNTYPED, Sort
-from logic.terms import App, Const, Term, Var
+from logic.terms import App, Const, Term, Var, subterms
 from logic.typecheck import Scope
 
 _Part = TypeVar("_Part")
@@ -52,6 +54,7 @@ class _Typer:
         self.names: dict[str, Term] = {}
         self.variables: dict[str, Variable] = {}
         self.events: dict[str, Event] = {}
+        self.spellings: dict[str, str] = {}
         self.inherited = _triggers_before_branches(machine)
 
     def result(self) -> Machine:
@@ -94,12 +97,7 @@ class _Typer:
             sort = typed(initial, before).term.sort if initial and sort == UNTYPED else sort
             sort = self.outer.sort(sort)
         if initial:
-            element = sort
-            while element.kind == "map":
-                element = element.parts[1]
-            initial = typed(initial, before, element)
-            if element is not sort and initial.term.variables:
-                raise InputError(initial.span, "a map starts with one constant for all its keys")
+            initial = _start_value(initial, sort, before)
         variable = self.variables[variable.name] = variable._replace(sort=sort, initial=initial)
         self.names[variable.name] = variable.term
         return variable
@@ -118,6 +116,8 @@ class _Typer:
         self.events |= {event.name: event for event in found.events}
         self._each(self._declare, found.variables)
         self.names |= {name: Const(name) for name in found.words}
+        self.names |= {name: self.names[meant] for name, meant in found.spellings.items()}
+        self.spellings = found.spellings
 
     def _triggers_of(self, arrow: Transition) -> list[Trigger]:
         return [*arrow.triggers, *self.inherited.get(arrow.source, ())]
@@ -189,7 +189,8 @@ class _Typer:
     def _action(self, action: Action, scope: Scope) -> Action:
         match action:
             case Assign():
-                return self._assignment(action, scope)
+                name = self.spellings.get(action.variable, action.variable)
+                return self._assignment(action._replace(variable=name), scope)
             case Send() | Call() | Raise():
                 return action._replace(args=self._arguments(action, scope))
             case New(variable, machine, span):
@@ -201,7 +202,7 @@ class _Typer:
                 self._reference(variable, span)
                 return action
             case Forget(variables, span):
-                return Forget(tuple(name for name in variables if name in self.variables), span)
+                return self._forget(variables, span)
             case Branch(condition, then, otherwise, span):
                 condition = condition and self._condition(condition, scope)
                 branches = self._actions(then, scope), self._actions(otherwise, scope)
@@ -220,9 +221,23 @@ class _Typer:
             return action._replace(value=typed(action.value, scope, place.sort), keys=tuple(keys))
         except InputError:
             known = self.variables.get(action.variable)
-            if not self.machine.lenient or (known and known.declared):
+            parts = [term for term in subterms(action.value.term) if isinstance(term, App)]
+            is_code = any(part.op in ("call", "and", "==") for part in parts)
+            if not self.machine.lenient or (
+                known and known.declared and (known.constant or not is_code)
+            ):
                 raise
-            return Forget((action.variable,) if known else (), action.span)
+            chained = (
+                str(part.args[0])
+                for part in parts
+                if part.op == "==" and "==" not in action.value.text
+            )
+            return self._forget((action.variable, *chained), action.span)
+
+    def _forget(self, written: Iterable[str], span: Span) -> Forget:
+        declared = {loose(name): name for name in self.variables}
+        names = (name if name in self.variables else declared.get(loose(name)) for name in written)
+        return Forget(tuple(dict.fromkeys(filter(None, names))), span)
 
     def _assignable(self, name: str, span: Span) -> Variable:
         span = span if span.element else span.part(0, len(name))
@@ -253,6 +268,26 @@ class _Typer:
             if self.machine.lenient:
                 return AnyValue()
             raise
+
+
+def _start_value(initial: Formula, sort: Sort, scope: Scope) -> Formula:
+    """A map's is checked here, since a step checks only the entries that it writes."""
+    element = sort
+    while element.kind == "map":
+        element = element.parts[1]
+    initial = typed(initial, scope, element)
+    if element is sort:
+        return initial
+    number = number_of(_folded(initial.term))
+    if initial.term.variables or (element.numeric and number is None):
+        raise InputError(initial.span, "a map starts with one constant for all its keys")
+    if number is not None and not element.admits(number):
+        raise InputError(initial.span, f"`{initial.text}` is outside `{element}`")
+    return initial
+
+
+def _folded(term: Term) -> Term:
+    return fold(term.op, tuple(map(_folded, term.args))) if isinstance(term, App) else term
 
 
 def _waits(arrow: Transition) -> bool:

@@ -7,19 +7,21 @@ from itertools import pairwise
 
 from invcheck.model.findings import Finding, finding
 from invcheck.model.machine import Machine, Vertex
-from invcheck.model.names import loose
+from invcheck.model.names import loose, without_emoji
+from invcheck.model.resolve.states import place_of
 from invcheck.model.scenario import Mark
 from logic.errors import did_you_mean
 from logic.graphs import reachable
 
 _QUALIFIER = re.compile(r".*(?:::|\.)", re.DOTALL)
 _CODE_PREFIX = re.compile(r"[ke](?=[A-Z])|(?i:state|st|s)_")
+_JOINED = re.compile(r"[,+&]| and ")
 _RESTING = ("state", "final")
 
 
 def spellings_of_state(name: str) -> list[str]:
     """The name, then without what code puts before it: `Phase::kReady` is `Ready`."""
-    spellings = [name]
+    spellings = list(dict.fromkeys((name, without_emoji(name))))
     for prefix in (_QUALIFIER, _CODE_PREFIX):
         if found := prefix.match(spellings[-1]):
             spellings.append(spellings[-1][found.end() :])
@@ -37,6 +39,16 @@ class MarkReader:
                 self._named[whole].append(vertex)
                 for spelling in shortened:
                     self._shortened[spelling].append(vertex)
+
+    def parts_of(self, mark: Mark) -> list[Mark]:
+        """`NumOn, CapsOff` is two marks, if all its parts are states that can be active at once."""
+        names = [*map(str.strip, _JOINED.split(mark.names[0]))] if len(mark.names) == 1 else []
+        found = [self._vertices(name) for name in names] if len(names) > 1 else []
+        if not found or self._vertices(mark.names[0]) or any(len(each) != 1 for each in found):
+            return [mark]
+        active = {up.id: up for (state,) in found for up in self._machine.lineage(state.id)}
+        together = len(set(map(place_of, active.values()))) == len(active)
+        return [mark._replace(names=(name,)) for name in names] if together else [mark]
 
     def read(self, mark: Mark) -> tuple[list[str], list[Finding]]:
         """The ids of the states of which the mark says that one is active, and what is wrong."""

@@ -7,9 +7,9 @@ from invcheck.model.names import loose
 from invcheck.model.resolve.formulas import typed
 from invcheck.model.resolve.states import MachineScope
 from invcheck.model.source import InputError, Setting
-from logic.errors import did_you_mean
+from logic.errors import FormulaError, did_you_mean
 from logic.sorts import REFERENCE, Sort
-from logic.terms import Const, Term, Var
+from logic.terms import CONNECTIVES, App, Const, Term, Var
 from logic.typecheck import Scope
 
 
@@ -61,6 +61,29 @@ class ObjectScope(Scope):
         name, machine = self.objects.get(written, ("", None))
         own = machine.own(member) if machine else None
         return Var(f"{name}.{own.name}", own.sort) if isinstance(own, Var) else own
+
+
+def with_states_as_flags(term: Term, scope: Scope) -> Term:
+    """`state == Closed` is `Closed`, and `door.state != Open` is `not door.Open`, unless there is
+    such a variable."""
+    if not isinstance(term, App):
+        return term
+    if term.op in CONNECTIVES:
+        return App(term.op, tuple([with_states_as_flags(arg, scope) for arg in term.args]))
+    match term.op, term.args:
+        case "==" | "!=", (Var(subject), Var(name) | Const(str(name))):
+            owner, dot, word = subject.rpartition(".")
+            if loose(word) in ("state", "currentstate") and not _is_known(subject, scope):
+                flag = Var(f"{owner}{dot}{name}")
+                return flag if term.op == "==" else App("not", (flag,))
+    return term
+
+
+def _is_known(name: str, scope: Scope) -> bool:
+    try:
+        return scope.find(name) is not None
+    except FormulaError:
+        return True
 
 
 def typed_settings(

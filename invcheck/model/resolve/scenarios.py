@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from invcheck.model.findings import finding
 from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
 from invcheck.model.machine import Machine, activity
 from invcheck.model.resolve.arguments import Variables, typed_arguments
@@ -15,7 +14,7 @@ from invcheck.model.resolve.catalog import AlreadyReported, Catalog
 from invcheck.model.resolve.formulas import Unknown, located, typed
 from invcheck.model.resolve.machines import machine_scope
 from invcheck.model.resolve.marks import MarkReader
-from invcheck.model.resolve.objects import ObjectScope, typed_settings
+from invcheck.model.resolve.objects import ObjectScope, typed_settings, with_states_as_flags
 from invcheck.model.resolve.states import MachineScope
 from invcheck.model.scenario import (
     Divider,
@@ -33,8 +32,9 @@ from invcheck.model.scenario import (
     Statement,
 )
 from invcheck.model.source import Formula, Guard, InputError, Prose, Span
+from invcheck.model.tentative import Claim
 from logic.errors import did_you_mean
-from logic.fold import any_of
+from logic.fold import all_of, any_of
 from logic.limits import make_room
 from logic.sorts import BOOL, UNTYPED
 from logic.terms import Term, Var
@@ -166,20 +166,25 @@ class _Expansion:
     def _condition(self, statement: Invariant | Given, frame: _Frame) -> Iterator[Statement]:
         written, formula, span = statement
         lifeline = self._lifeline(written, span, frame)
+        scope = self._scope(frame, written)
+        if scope.lenient:
+            formula = formula._replace(term=with_states_as_flags(formula.term, scope))
         try:
-            formula = typed(formula, self._scope(frame, written), BOOL)
+            formula = typed(formula, scope, BOOL)
         except InputError as error:
-            line = self.lifelines.get(lifeline)
-            if not line or (line.machine and not line.guessed):
-                raise
-            hint = f"`{written}` has no machine, so it has no variables or states"
-            hint = error.hint if line.machine else hint
-            if not (frame.scenario.lenient and _PAYLOAD.fullmatch(formula.text)):
+            line, hint = self.lifelines.get(lifeline), error.hint
+            if line and not line.machine:
+                hint = f"`{written}` has no machine, so it has no variables or states"
+            unsure = scope.lenient and line and (line.guessed or not line.machine)
+            if isinstance(statement, Claim):
+                self.catalog.warn(span, f"this is not checked: {error.message}", hint)
+            elif unsure and _PAYLOAD.fullmatch(formula.text):
+                message = f"this is taken for data, and not checked: {error.message}"
+                self.catalog.warn(span, message, hint)
+            else:
                 raise InputError(error.span, error.message, hint) from None
-            message = f"this is taken for data, and not checked: {error.message}"
-            self.catalog.findings.append(finding("not-understood", span, message, help=hint))
         else:
-            yield type(statement)(lifeline, formula, span)
+            yield (Given if isinstance(statement, Given) else Invariant)(lifeline, formula, span)
 
     def _message(self, message: Message, frame: _Frame) -> Message:
         ends = [self._lifeline(e, message.span, frame) for e in (message.sender, message.receiver)]
@@ -203,13 +208,17 @@ class _Expansion:
         bound = self.lifelines.get(lifeline)
         if not bound or not bound.machine:
             return
-        states, faults = self.resolver.marks_of(bound.machine).read(mark)
-        for fault in faults:
-            severity = "warning" if bound.guessed else fault.severity
-            self.catalog.findings.append(fault._replace(severity=severity, scenario=frame.chain[0]))
-        if states:
-            flags = any_of(Var(f"{lifeline}.{activity(state).name}", BOOL) for state in states)
-            yield Given(lifeline, Formula(flags, mark.names[0], mark.span), mark.span)
+        reader = self.resolver.marks_of(bound.machine)
+        flags = []
+        for states, faults in map(reader.read, reader.parts_of(mark)):
+            for fault in faults:
+                severity = "warning" if bound.guessed else fault.severity
+                fault = fault._replace(severity=severity, scenario=frame.chain[0])
+                self.catalog.findings.append(fault)
+            if states:
+                flags.append(any_of(Var(f"{lifeline}.{activity(s).name}", BOOL) for s in states))
+        if flags:
+            yield Given(lifeline, Formula(all_of(flags), mark.names[0], mark.span), mark.span)
 
     def _let(self, let: Let, reading: _Frame, writing: _Frame) -> Let:
         scope = self._scope(reading)

@@ -11,6 +11,11 @@ from logic.terms import Term
 from logic.typecheck import Scope
 
 
+def place_of(vertex: Vertex) -> tuple[str, str]:
+    """The region in which it lies."""
+    return vertex.parent, vertex.region
+
+
 class VertexIndex:
     def __init__(self, vertices: Iterable[Vertex], *, lenient: bool = False):
         self.by_id = {vertex.id: vertex for vertex in vertices}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from invcheck.model.actions import Action, Assign, Branch, flattened, formulas_of, written_by
 from invcheck.model.machine import Event, Machine, Transition, Trigger, Variable
+from invcheck.model.names import loose
 from invcheck.model.resolve.states import MachineScope
 from invcheck.model.source import Formula, Parameter, Span
 from logic.errors import FormulaError
@@ -16,17 +17,23 @@ from logic.terms import ONE, App, Term, Var, subterms, variables_in
 
 
 class Inferred(NamedTuple):
-    """`words` are names such as `AUTO` in `mode == AUTO`, which stand for themselves."""
+    """`words` are names such as `AUTO` in `mode == AUTO`, which stand for themselves.
+
+    `spellings` gives the declared variable that a name such as `Count` or `COUNT` means.
+    """
 
     variables: list[Variable]
     events: list[Event]
     words: list[str]
+    spellings: dict[str, str]
 
 
 class _Use(NamedTuple):
     term: Term
     wanted: Sort | None
     span: Span
+    assigns: bool = False
+    """Whether the term is `variable == value`, and stands for an assignment."""
 
 
 def infer(
@@ -55,17 +62,40 @@ def infer(
     if machine.lenient:
         uses += _uses_in_states(machine, scope)
     elif not signatures:
-        return Inferred([], [], [])
+        return Inferred([], [], [], {})
     uses = [use for use in uses if _may_be_formula(use.term, scope)]
     sorts: dict[str, Sort] = {}
     with suppress(FormulaError):
         sorts = infer_sorts([(use.term, use.wanted) for use in uses], scope, UNTYPED)
+    sorts |= dict.fromkeys(_counted_parameters(uses, sorts), INT)
     events = [
         Event(name, tuple(_parameters(name, names, sorts, machine)), span)
         for name, (names, span) in signatures.items()
     ]
     variables, words = _variables(machine, uses, sorts) if machine.lenient else ([], [])
-    return Inferred(variables, events, words)
+    spellings = dict(_spellings(variables, machine, uses))
+    return Inferred([v for v in variables if v.name not in spellings], events, words, spellings)
+
+
+def _spellings(
+    found: list[Variable], machine: Machine, uses: list[_Use]
+) -> Iterator[tuple[str, str]]:
+    """In `tries < TRIES` the two are different things."""
+    declared = {loose(variable.name): variable.name for variable in machine.variables}
+    for variable in found:
+        if meant := declared.get(loose(variable.name)):
+            read = ({var.name for var in use.term.variables} for use in uses)
+            if not any({meant, variable.name} <= names for names in read):
+                yield variable.name, meant
+
+
+def _counted_parameters(uses: list[_Use], sorts: dict[str, Sort]) -> Iterator[str]:
+    """`print(n) / left = n` needs a whole `n`, where `left--` has made `left` whole."""
+    for use in uses:
+        match use.term:
+            case App(_, (Var(name), Var(value))) if use.assigns and "#" in value:
+                if (sorts.get(name), sorts.get(value)) == (INT, REAL):
+                    yield value
 
 
 def _parameters(
@@ -131,10 +161,14 @@ def _uses_in_assignment(action: Assign, scope: MachineScope) -> Iterator[_Use]:
         place = App("select", (place, key.term))
     value = action.value.term
     known = scope.names.get(action.variable)
-    if known and not action.keys:
-        yield _Use(value, known.sort, action.span)
+    sort = known and known.sort
+    for _ in action.keys:
+        sort = sort.parts[1] if sort and sort.kind == "map" else None
+    if sort:
+        yield _Use(place, None, action.span)
+        yield _Use(value, sort, action.span)
     else:
         counts = value in (App("+", (place, ONE)), App("+", (place, App("neg", (ONE,)))))
         if counts and action.value.text.strip().endswith(("++", "--")):
             yield _Use(place, INT, action.span)
-        yield _Use(App("==", (place, value)), BOOL, action.span)
+        yield _Use(App("==", (place, value)), BOOL, action.span, assigns=True)

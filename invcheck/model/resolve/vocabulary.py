@@ -2,23 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 
 from invcheck.model.document import Synonym
 from invcheck.model.machine import Machine
-from invcheck.model.names import loose, words
+from invcheck.model.names import loose, without_emoji, words
 from invcheck.model.scenario import Lifeline, Message
 
 _PHRASE_IN_BRACKETS = re.compile(r"\s\((\w+(?: \w+)+)\)")
+_RECEIVING = re.compile(
+    r"^(?:\?|(?i:rcvd?|recv|receive[ds]?|rx|got|on|upon)(?:[\s_:]++|(?<=[a-z])(?=[A-Z])))"
+    r"|(?:[\s_]|(?<=[a-z])(?=R))(?i:received|rcvd)$"
+)
 
 
 class _Vocabulary:
     """The names of a machine's inputs, or of its outputs."""
 
-    def __init__(self, names: Iterable[str]):
+    def __init__(self, names: Iterable[str], triggers: Container[str] = ()):
         self._names = dict.fromkeys(names)
         self._similar = {loose(name): name for name in reversed(self._names)}
+        self._shortened: dict[str, list[str]] = defaultdict(list)
+        for name in self._names:
+            plain = without_emoji(name)
+            for key in {loose(plain), loose(_received(plain) if name in triggers else plain)}:
+                self._shortened[key].append(name)
 
     def known_as(self, readings: list[str], *, lenient: bool) -> str:
         for reading in readings:
@@ -26,7 +35,15 @@ class _Vocabulary:
                 return reading
             if lenient and (similar := self._similar.get(loose(reading))):
                 return similar
-        return ""
+        return next(filter(None, map(self._shortened_to, readings)), "") if lenient else ""
+
+    def _shortened_to(self, reading: str) -> str:
+        """The one name that is this but for emoji or a `rcv`. `✅ paid` is never `❌ paid`."""
+        plain = without_emoji(reading)
+        names = self._shortened.get(loose(plain), [])
+        if len(names) != 1 or (plain != reading and without_emoji(names[0]) != names[0]):
+            return ""
+        return names[0]
 
 
 class Lexicon:
@@ -34,7 +51,9 @@ class Lexicon:
 
     def __init__(self, machines: Mapping[str, Machine], aliases: Iterable[Synonym]):
         self._machines = machines
-        self._inputs = cache(lambda name: _Vocabulary(machines[name].receivable))
+        self._inputs = cache(
+            lambda name: _Vocabulary(machines[name].receivable, machines[name].triggers)
+        )
         self._outputs = cache(lambda name: _Vocabulary(machines[name].outputs))
         self.trigger_keys = cache(lambda name: _by_key(machines[name].triggers))
         self._meant: dict[str, list[str]] = defaultdict(list)
@@ -72,12 +91,19 @@ class Lexicon:
         return [*(meant for each in spellings for meant in self._meant.get(each, ())), *own]
 
 
+def _received(trigger: str) -> str:
+    """`SYN` for `rcv SYN`, `?SYN`, `onSyn` or `SYN received`."""
+    return _RECEIVING.sub("", trigger) or trigger
+
+
 def _keys_of(name: str) -> tuple[str, ...]:
     return tuple(filter(None, (loose(name), " ".join(sorted(words(name))))))
 
 
 def _by_key(names: Iterable[str]) -> dict[str, str]:
-    return {key: name for name in reversed(list(names)) for key in _keys_of(name)}
+    last_first = list(names)[::-1]
+    shortened = {key: name for name in last_first for key in _keys_of(_received(name))}
+    return shortened | {key: name for name in last_first for key in _keys_of(name)}
 
 
 def _spelling(label: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from invcheck.model.machine import TOP, Machine, Transition, Vertex
+from invcheck.model.resolve.states import place_of
 from invcheck.model.source import InputError
 
 _LEAD_ON = ("initial", "choice", "junction", "fork", "join")
@@ -50,8 +51,8 @@ def _faults_of_arrow(machine: Machine, arrow: Transition) -> Iterator[InputError
     elif arrow.guard and source.kind == "fork":
         yield InputError(arrow.span, f"a transition from {_title(source)} takes no guard")
     for target in (machine.vertex[end] for end in arrow.targets):
-        if source.kind == "initial" and _place(source) not in map(
-            _place, machine.lineage(target.id)
+        if source.kind == "initial" and place_of(source) not in map(
+            place_of, machine.lineage(target.id)
         ):
             hint = "write the line in the body of the region that it starts"
             message = f"`{target.name}` is not in the region of this `[*]`"
@@ -61,16 +62,12 @@ def _faults_of_arrow(machine: Machine, arrow: Transition) -> Iterator[InputError
             yield InputError(arrow.span, message, "a transition cannot cross between them")
 
 
-def _place(vertex: Vertex) -> tuple[str, str]:
-    return vertex.parent, vertex.region
-
-
 def _orthogonal(machine: Machine, first: str, second: str) -> bool:
     def regions(end: str) -> dict[str, str]:
         placed = (v for v in machine.lineage(end) if v.kind in ("state", "final"))
-        return dict(map(_place, placed))
+        return dict(map(place_of, placed))
 
-    if _place(machine.vertex[first]) == _place(machine.vertex[second]):
+    if place_of(machine.vertex[first]) == place_of(machine.vertex[second]):
         return False
     others = regions(second)
     return any(others.get(parent, region) != region for parent, region in regions(first).items())
@@ -104,8 +101,8 @@ def _endless_pseudostates(
 def _regions_with_no_way_in(
     machine: Machine, outgoing: dict[str, list[Transition]]
 ) -> Iterator[InputError]:
-    regions = dict.fromkeys(_place(v) for v in machine.vertices if v.kind == "state")
-    started = {_place(v) for v in machine.vertices if v.kind == "initial"}
+    regions = dict.fromkeys(place_of(v) for v in machine.vertices if v.kind == "state")
+    started = {place_of(v) for v in machine.vertices if v.kind == "initial"}
     has_entry_point = any(v.kind == "entrypoint" and v.parent == TOP for v in machine.vertices)
     for parent, region in (place for place in regions if place not in started):
         owner = machine.vertex.get(parent)
@@ -133,7 +130,7 @@ def _leads_into(
     if vertex.kind == "entrypoint" and vertex.parent == region[0]:
         return bool(outgoing[vertex.id])
     remembers = vertex.kind in ("history", "deep history")
-    return _place(vertex) == region and (not remembers or bool(outgoing[vertex.id]))
+    return place_of(vertex) == region and (not remembers or bool(outgoing[vertex.id]))
 
 
 def _entries(

@@ -5,19 +5,20 @@ from dataclasses import dataclass, field
 
 from invcheck.model.actions import Action
 from invcheck.model.source import Formula, Span
-from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, read_effect
+from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, possible_assignment, read_effect
 from invcheck.notations.diagram.markup import BREAK, LINE_BREAK, bare_name, unnumbered
-from invcheck.notations.diagram.notes import braced_formula, formula_or_words
+from invcheck.notations.diagram.notes import braced_formula, formula_or_words, warn_of_stray_formula
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.diagram.transitions import Habits, read_transitions
 from invcheck.notations.label import Label
 from invcheck.notations.scanning import Text
 
 _KEYWORD = re.compile(
-    r"(?:on[ _]?)?(?P<moment>entry|enter|exit|do)(?:\s+action)?\s*+[/:]"
+    r"(?:on[ _]?|<<)?(?P<moment>entry|enter|exit|do)(?:(?:\s+action)?\s*+[/:]|>>)"
     r"|(?P<word>where|defer|on)\s|(?=\{)",
     re.IGNORECASE,
 )
+_NEXT_LINE = re.compile(rf"{LINE_BREAK.pattern}|;(?=\s*+(?i:entry|exit|do)\s*+/)")
 _EVENT = r'(?:[\w.]++|"_*+")(?:\s*+\(_*+\))?'
 _EVENTS = rf"{_EVENT}(?:\s*+,\s*+{_EVENT})*+"
 _REACTION = rf"(?P<events>{_EVENTS})\s*+(?P<guard>\[_*+\])?\s*+(?:(?P<slash>/\s?)(?P<effect>.*))?"
@@ -40,8 +41,7 @@ class Behaviour:
         word = keyword and (keyword["word"] or "").lower()
         rest = item[keyword.end() :] if keyword else item
         if keyword and keyword["moment"]:
-            moment = keyword["moment"].lower().replace("enter", "entry")
-            self.actions[moment] = (*self.actions.get(moment, ()), *read_effect(rest))
+            self._add(keyword["moment"].lower().replace("enter", "entry"), read_effect(rest))
             return True
         if word in ("", "where"):
             formula = formula_or_words(rest) if word else braced_formula(item, sheet)
@@ -53,10 +53,15 @@ class Behaviour:
         if _is_reaction(rest, announced=word == "on" and item.text[0] == "o", in_note=in_note):
             self._react(rest)
             return True
+        warn_of_stray_formula(item, sheet)
+        self._add("entry", possible_assignment(item, in_words=not in_note))
         if not in_note and ASSIGNMENT.search(item.text):
             hint = "start the line with `entry /`, `exit /` or `event /`"
             sheet.warn(item.span, "nothing says when this action runs, so it is left out", hint)
         return False
+
+    def _add(self, moment: str, actions: tuple[Action, ...]) -> None:
+        self.actions[moment] = (*self.actions.get(moment, ()), *actions)
 
     def _react(self, text: Text) -> None:
         deferred = re.search(r"/\s*+defer$", text.text, re.IGNORECASE)
@@ -70,7 +75,7 @@ class Behaviour:
 def _items(text: Text) -> list[Text]:
     """The lines of the text. Those that go on with a list of actions are joined to it."""
     items: list[list[Text]] = []
-    for line in map(unnumbered, text.cut(LINE_BREAK)):
+    for line in map(unnumbered, text.cut(_NEXT_LINE)):
         if items and "/" in items[-1][0].text and not _starts_item(line):
             unfinished = items[-1][-1].text.endswith(("/", ",", ";", "=", "+", ":"))
             if unfinished or line.text.isidentifier() or CODE.search(line.masked()):

@@ -3,6 +3,7 @@
 import re
 
 from invcheck.model.actions import Action, Call, Forget, Raise, Send
+from invcheck.model.tentative import MayAssign
 from invcheck.notations.diagram.markup import bare_name, one_line, unbroken
 from invcheck.notations.label import read_action
 from invcheck.notations.scanning import Text
@@ -19,12 +20,30 @@ _WRITTEN = (
     r"(?<!\w)([^\W\d]\w*+)\s*+(?:\[[^\[\]]*+\]\s*+)*+(?:(?:[-+*/%:|&^]|<<|>>)?=(?!=)|\+\+|--|←)"
     r"|(?:\+\+|--)([^\W\d]\w*)"
 )
+_CHANGES = (
+    "inc|dec|incr|decr|increments?|decrements?|increases?|decreases?|resets?|clears?|sets?|toggles?"
+)
+_ASSIGNED = rf"{_WRITTEN}|(?<!\w)([^\W\d]\w*+)\s*+<-\s"
+_CHANGED = rf"\b(?i:{_CHANGES})(?:[\s_(]++(?:the\s++)?|(?<=[a-z])(?=[A-Z]))([^\W\d]\w*+)"
+
+
+def possible_assignment(text: Text, *, in_words: bool = True) -> tuple[Action, ...]:
+    """For text that is kept as words: a description, a trigger or a method's name.
+
+    Verbs count only `in_words`: a trigger called `reset count` changes nothing by itself.
+    """
+    names = _names_in(text, f"{_ASSIGNED}|{_CHANGED}" if in_words else _ASSIGNED)
+    return (MayAssign(names, text.span),) if names else ()
 
 
 def read_effect(text: Text) -> tuple[Action, ...]:
     if text.text.startswith("{") and text.closing(0) == len(text.text) - 1:
         text = text[1:-1]
-    return tuple([_action(unbroken(part)) for part in _statements(text)])
+    actions: list[Action] = []
+    for part in map(unbroken, _statements(text)):
+        actions.append(_action(part))
+        actions += possible_assignment(part) if isinstance(actions[-1], Call) else ()
+    return tuple(actions)
 
 
 def _statements(text: Text) -> list[Text]:
@@ -51,7 +70,10 @@ def _action(text: Text) -> Action:
     if isinstance(action, Call | Send | Raise):
         action = action._replace(name=bare_name(action.name))
     if isinstance(action, Forget) or (isinstance(action, Call) and not action.name.isidentifier()):
-        code = re.sub(r'"[^"]*"', "", text.text)
-        if written := [first or second for first, second in re.findall(_WRITTEN, code)]:
-            return Forget(tuple(dict.fromkeys(written)), text.span)
+        return Forget(written, text.span) if (written := _names_in(text, _WRITTEN)) else action
     return action
+
+
+def _names_in(text: Text, pattern: str) -> tuple[str, ...]:
+    code = re.sub(r'"[^"]*"', "", text.text)
+    return tuple(dict.fromkeys("".join(groups) for groups in re.findall(pattern, code)))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from invcheck.model.actions import Action
 from invcheck.model.document import Document
 from invcheck.model.limits import MOST_NESTING
 from invcheck.model.machine import TOP, Machine, Transition, Vertex, VertexKind
@@ -11,10 +12,10 @@ from invcheck.model.names import loose
 from invcheck.model.source import InputError, Prose, Span
 from invcheck.notations import declarations
 from invcheck.notations.diagram.descriptions import Behaviour
-from invcheck.notations.diagram.effects import ASSIGNMENT
+from invcheck.notations.diagram.effects import ASSIGNMENT, possible_assignment
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, one_line, plain
 from invcheck.notations.diagram.sheet import MACHINE_ANNOTATIONS, Origin, Sheet
-from invcheck.notations.diagram.shorthands import with_fork_regions, without_wildcards
+from invcheck.notations.diagram.shorthands import without_wildcards
 from invcheck.notations.diagram.transitions import habits_of, read_transitions
 from invcheck.notations.scanning import Text
 from logic.errors import did_you_mean
@@ -62,6 +63,7 @@ class _Arrow(NamedTuple):
     target: Node
     label: Text
     span: Span
+    noted: tuple[Action, ...] = ()
 
 
 class MachineSheet(Sheet):
@@ -116,6 +118,11 @@ class MachineSheet(Sheet):
             self.move_here(target, settle=True)
         self._arrows.append(_Arrow(source, target, plain(label), span))
 
+    def note_on_arrow(self, text: Text) -> None:
+        if self._arrows:
+            noted = possible_assignment(plain(text), in_words=False)
+            self._arrows[-1] = self._arrows[-1]._replace(noted=noted)
+
     def open(self, node: Node | None, span: Span) -> None:
         """Start the body of a state, or of a frame that is only drawn around states."""
         self._open.append((Place(node.id) if node else self.place, span))
@@ -151,7 +158,6 @@ class MachineSheet(Sheet):
         try:
             machine = without_wildcards(machine)
             machine = replace(machine, written=(len(machine.states), written))
-            machine = with_fork_regions(machine, self.warn)
         except InputError as error:
             self.errors.append(error)
         if self.is_sound() and self.nodes:
@@ -216,9 +222,10 @@ class MachineSheet(Sheet):
     def _transitions(self) -> list[Transition]:
         habits = habits_of([arrow.label for arrow in self._arrows])
         remarked: list[tuple[Transition, str]] = []
-        for source, target, text, span in self._arrows:
-            drawn = Transition(source.id, (target.id,), span, bare=not text)
+        for source, target, text, span, noted in self._arrows:
+            drawn = Transition(source.id, (target.id,), span, actions=noted, bare=not text)
             for label, remark in read_transitions(text, habits) if text else ():
+                label = label._replace(actions=(*label.actions, *noted))
                 remarked.append((drawn._replace(**label._asdict()), remark))
                 if any(ASSIGNMENT.search(trigger.name) for trigger in label.triggers):
                     self.warn(text.span, "this assignment is left out", "put a `/` before it")

@@ -10,7 +10,7 @@ BREAK = "\v"
 
 LINE_BREAK = re.compile(r"[\v\n]")
 
-_MAY_HOLD_MARKUP = re.compile(r'[\\<`~&#%]|\*\*|__|//|""|--|\[\[')
+_MAY_HOLD_MARKUP = re.compile(r'[\\<`~&#%]|:fa-|\*\*|__|//|""|--|\[\[')
 _TAGS = (
     "b|i|u|s|w|a|p|em|strong|code|tt|color|font|size|back|sub|sup|plain|del|strike|small|big"
     "|span|div|center|img|text"
@@ -20,6 +20,7 @@ _MARKUP = (
     r"[\\~](?P<escaped>[\\~*_\"/[\]<#-])(?<!~~)"
     r"|(?P<entity>&#?\w{1,32};|#\w{1,32};|<U\+[0-9A-Fa-f]{4,6}>)"
     rf"|(?i:</?(?:{_TAGS})(?:(?:[:=]|\s+#|\s+\w+=(?!=))[^<>]{{0,300}})?>)|<[&$:][\w:*.,=-]+>|`"
+    r"|\bfa[bklrs]?:fa-[\w-]++"
     r"|\[\[[^\s\[\]{}]{0,500}(?:\{[^{}]{0,300}\})?\s*(?P<link>[^\[\]]{0,300})\]\]"
     r"|\[(?P<anchor>[^\[\]]{1,300})\]\(https?://[^\s()]{1,500}\)"
     r"|(?:(?P<pair>\*\*)|(?<![\w:])(?P<spaced>__|//|\"\"|--|~~)(?![,;)]))"

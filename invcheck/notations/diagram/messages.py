@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from invcheck.model.source import Argument
+from invcheck.model.source import AnyValue, Argument, Formula, InputError, Prose
 from invcheck.notations.diagram.markup import (
     LINE_BREAK,
     bare_name,
@@ -13,36 +13,58 @@ from invcheck.notations.diagram.markup import (
     unnumbered,
 )
 from invcheck.notations.label import read_arguments
-from invcheck.notations.scanning import Text
+from invcheck.notations.scanning import Text, read_formula
+from logic.terms import App, Var
 
 _PREFIXES = re.compile(r"(?:(?:\[[^\[\]]*+\]|<<[^<>]*+>>|«[^»]*+»)\s*+(?=\S))++")
 _RESULT = re.compile(r"[\w.]++(?:\s*+,\s*+[\w.]++)*+\s*+:?=\s*+(?=[\w.:]++\()")
 _CONSTANT = re.compile(r"(?:\w++(?:::|\.))++(\w++)|([A-Z]\w*+)|[\"']([^\"']++)[\"']")
 _DETAILS = re.compile(r"\s[{\[]|(?<=\w)[\[{]|:\s|\?\w|\s[-–—]\s")
+_SENDING = re.compile(r"(?i:await|async|calls?|invokes?|sends?|snd|tx|emits?):?\s++|!(?=\w)")
+_ITERATION = re.compile(r"\*\s*+\[([^\[\]]*+)\]\s*+:?(?=.)")
 
 
 class Wording(NamedTuple):
+    """`repeated` is the clause of UML's `*[for each item] add()`."""
+
     name: str
     args: tuple[Argument, ...]
     text: str
     other_names: tuple[str, ...]
+    repeated: Prose | None = None
 
 
 def read_wording(label: Text) -> Wording:
     if not label or label.text.isidentifier():
         return Wording(label.text, (), label.text, ())
     label = plain(label)
-    name, listed = _call(label)
-    lines = label.cut(LINE_BREAK)
+    iteration = _ITERATION.match(unnumbered(label).text)
+    said = unnumbered(label)[iteration.end() :] if iteration else label
+    name, listed = _call(said)
+    lines = said.cut(LINE_BREAK)
     calls = [(name, listed), *(map(_call, lines) if len(lines) > 1 else ())]
     others = [each for called, _ in calls for each in (called, *_shorter(called))]
+    verbless = [called[verb.end() :] for called in others if (verb := _SENDING.match(called))]
+    others += [each for called in verbless for each in (called, *_shorter(called))]
     others += [each for _, inside in calls for each in _lone_constant(inside)]
     return Wording(
         name,
-        read_arguments(unbroken(listed), lenient=True),
+        tuple(map(_argument, unbroken(listed).split(","))),
         one_line(label.text),
         tuple([other for other in dict.fromkeys(others) if other and other != name]),
+        Prose(one_line(iteration[1]) or "*", label.span) if iteration else None,
     )
+
+
+def _argument(text: Text) -> Argument:
+    """`copies: 2` is read as `copies = 2` is, and resolution takes the name off both."""
+    name, value = text.partition(":")
+    if not value or not name.text.isidentifier():
+        return read_arguments(text, lenient=True)[0]
+    try:
+        return Formula(App("==", (Var(name.text), read_formula(value).term)), text.text, text.span)
+    except InputError:
+        return AnyValue()
 
 
 def _call(text: Text) -> tuple[str, Text]:

@@ -1,17 +1,25 @@
 """What a note says about the lifeline or state that it is on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from invcheck.model.scenario import Given, Invariant, Mark, Statement
 from invcheck.model.source import Formula, InputError, Span
+from invcheck.model.tentative import Claim, SharedMark
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unbroken
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.scanning import Text, read_formula
 
 _OPERATOR = re.compile(r"[<>≤≥≠∧∨¬∀∃]|[=!]=|&&|\|\||^(?:forall|exists)\b")
 _GIVEN = re.compile(r"given\s", re.IGNORECASE)
+_CLAIMED = re.compile(
+    r"(?:state\s+)?(?:(?:invariant|assert(?:ion)?)(?:\s*+:|(?=[\s{(]))|inv\s*+(?::|(?=\{)))", re.I
+)
+_BRACED = re.compile(r"(?<![$#{])\{([^{}]++)\}")
 _STATE_IS = re.compile(r"(?:(?:current|new)\s+)?(state|status)\s*+(?::=|==?|:)\s*+(?=\S)", re.I)
+_NOW_IN = re.compile(
+    r"^(?:(?:is )?(?:now )?in (?:the )?state|(?:the )?state is(?: now)?):? (?=\S)", re.I
+)
 _ARROW = re.compile(r"(?<!-)-++>|=>|[→⇒⟶]")
 _LONGEST_NAME = 80
 
@@ -27,8 +35,7 @@ def braced_formula(text: Text, sheet: Sheet) -> Formula | None:
         return None
     if end != len(text.text) - 1:
         if _has_operator(mask):
-            hint = "a formula is all in braces, on a line of its own"
-            sheet.warn(text.span, "this looks like a formula, but is not checked", hint)
+            _warn_unchecked(text, sheet)
         return None
     formula = formula_or_words(inner)
     if not formula:
@@ -47,6 +54,15 @@ def formula_or_words(text: Text) -> Formula | None:
         return None
 
 
+def warn_of_stray_formula(line: Text, sheet: Sheet) -> None:
+    """For a line that is otherwise taken for words."""
+    braced = (line.group(found, 1) for found in _BRACED.finditer(line.text))
+    if (_CLAIMED.match(line.text) and _has_operator(line.text)) or any(
+        _has_operator(inner.masked()) and _parsed(inner) for inner in braced
+    ):
+        _warn_unchecked(line, sheet)
+
+
 def read_note(lifeline: str, text: Text, span: Span, sheet: Sheet) -> Iterator[Statement]:
     """A note on one lifeline."""
     lines = text.cut(LINE_BREAK)
@@ -57,25 +73,61 @@ def read_note(lifeline: str, text: Text, span: Span, sheet: Sheet) -> Iterator[S
                 yield Invariant(lifeline, formula, span)
         elif _GIVEN.match(line.text):
             yield from _given(lifeline, line, span)
+        elif formula := _claimed(line):
+            yield Claim(lifeline, formula, span)
         else:
+            warn_of_stray_formula(line, sheet)
             yield from _marks(lifeline, line.text, span, alone=len(lines) == 1)
 
 
-def read_wide_note(text: Text, span: Span, sheet: Sheet) -> Iterator[Statement]:
+def read_wide_note(
+    lifelines: Sequence[str], text: Text, span: Span, sheet: Sheet
+) -> Iterator[Statement]:
     """A note across lifelines. A formula in it must say whose each variable is."""
     given = _GIVEN.match(text.text)
     inner = text[given.end() :] if given else text[1:-1]
-    if not (given or text.text.startswith("{")) or not re.search(r"[=<>≤≥≠]|\w\.\w", inner.text):
+    if not (given or text.text.startswith("{")):
+        for line in text.cut(LINE_BREAK):
+            if formula := _claimed(line):
+                yield Claim("", formula, span)
+            else:
+                warn_of_stray_formula(line, sheet)
+                stated = (
+                    mark for mark in _marks("", line.text, span, alone=False) if mark.explicit
+                )
+                yield from (
+                    SharedMark(on, mark.names, span) for mark in stated for on in lifelines if on
+                )
         return
-    try:
-        formula = read_formula(unbroken(inner))
-    except InputError:
-        formula = None
+    if not re.search(r"[=<>≤≥≠]|\w\.\w", inner.text):
+        return
+    formula = _parsed(inner)
     if formula and any("." in variable.name for variable in formula.term.variables):
         yield (Given if given else Invariant)("", formula, span)
     elif formula or (not given and _has_operator(inner.masked())):
         hint = "put the note over one lifeline, or write each variable as `lifeline.x`"
         sheet.warn(span, "this formula is on no one lifeline, so it is not checked", hint)
+
+
+def _parsed(text: Text) -> Formula | None:
+    try:
+        return read_formula(unbroken(text))
+    except InputError:
+        return None
+
+
+def _claimed(line: Text) -> Formula | None:
+    """The formula in `invariant: x > 3` or `assert {x > 3}`."""
+    keyword = _CLAIMED.match(line.text)
+    if not keyword:
+        return None
+    rest = line[keyword.end() :]
+    return _parsed(rest[1:-1] if rest.text.startswith("{") and rest.text.endswith("}") else rest)
+
+
+def _warn_unchecked(text: Text, sheet: Sheet) -> None:
+    hint = "a formula is all in braces, on a line of its own"
+    sheet.warn(text.span, "this looks like a formula, but is not checked", hint)
 
 
 def _has_operator(words: str) -> bool:
@@ -111,7 +163,7 @@ def _marks(lifeline: str, line: str, span: Span, *, alone: bool) -> Iterator[Mar
         if name:
             yield Mark(lifeline, (name,), span, stated[1].lower() == "state" and not several)
     elif alone and len(words) <= _LONGEST_NAME and (name := bare_name(words.strip("[]"))):
-        yield Mark(lifeline, (name,), span)
+        yield Mark(lifeline, (_NOW_IN.sub("", name),), span)
 
 
 def _chain(parts: list[str]) -> tuple[str, ...]:

@@ -7,7 +7,17 @@ from typing import Literal, cast
 from invcheck.model.document import Document
 from invcheck.model.limits import MOST_NESTING
 from invcheck.model.names import loose
-from invcheck.model.scenario import Lifeline, Mark, Message, Mode, Ref, Scenario, Statement
+from invcheck.model.scenario import (
+    Fragment,
+    Lifeline,
+    Mark,
+    Message,
+    Mode,
+    Operand,
+    Ref,
+    Scenario,
+    Statement,
+)
 from invcheck.model.source import InputError, Parameter, Span
 from invcheck.notations import declarations
 from invcheck.notations.diagram.fragments import Frame
@@ -66,8 +76,12 @@ class ScenarioSheet(Sheet):
     ) -> None:
         self._refuse_waiting_annotation()
         self._arrows += 1
-        name, args, text, others = read_wording(label)
-        self.add(*[Message(sender, to, name, span, args, kind, text, others) for to in receivers])
+        name, args, text, others, repeated = read_wording(label)
+        sent = tuple(Message(sender, to, name, span, args, kind, text, others) for to in receivers)
+        if repeated:
+            self.add(Fragment("loop", (Operand(sent, span, repeated),), span))
+        else:
+            self.add(*sent)
 
     def note(self, lifelines: Sequence[str], text: Text, span: Span) -> None:
         if len(set(lifelines)) == 1 and lifelines[0]:
@@ -76,7 +90,7 @@ class ScenarioSheet(Sheet):
             if any(not isinstance(each, Mark) or each.explicit for each in said):
                 self.marked.add(lifelines[0])
         else:
-            self.add(*read_wide_note(plain(text), span, self))
+            self.add(*read_wide_note(lifelines, plain(text), span, self))
 
     def refer(self, text: Text, span: Span) -> None:
         wording = read_wording(text)

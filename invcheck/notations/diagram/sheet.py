@@ -15,7 +15,8 @@ from logic.errors import did_you_mean
 
 _Line = TypeVar("_Line")
 
-_ANNOTATION = re.compile(r"@([A-Za-z]++)(?![\w@.-])")
+_ANNOTATION = re.compile(r"@\s*+([A-Za-z]++)(?![\w@.-])")
+_TRAILING_ANNOTATION = re.compile(r"(?:\s'|%%)\s*+@([a-z]++)\s")
 _ANYWHERE = ("enum", "def", "bind", "alias")
 MACHINE_ANNOTATIONS = (
     *("machine", "var", "const", "event", "internal", "where", "state", "on", "final", "choice"),
@@ -102,7 +103,11 @@ class Sheet:
         if not found:
             return
         keyword, rest = found[1].lower(), text[found.end() :]
-        if keyword in self.keywords:
+        if found.start(1) > 1:
+            if keyword in (*self.keywords, *_ANYWHERE):
+                hint = f"write `@{keyword}`, with no space"
+                self.warn(text.span, "this is not read as an annotation", hint)
+        elif keyword in self.keywords:
             self.annotate(keyword, text[1:], rest)
         elif keyword in _ANYWHERE:
             self._declare(keyword, rest)
@@ -110,6 +115,12 @@ class Sheet:
             self.warn(text.span, f"`@{keyword}` has no meaning in this kind of diagram")
         elif hint := did_you_mean(keyword, (*self.keywords, *_ANYWHERE)):
             self.warn(text.span, f"there is no annotation `@{keyword}`", hint)
+
+    def warn_of_trailing_annotation(self, line: Text) -> None:
+        found = "@" in line.text and _TRAILING_ANNOTATION.search(line.text)
+        if found and found[1] in (*self.keywords, *_ANYWHERE):
+            span = line[found.start(1) - 1 :].span
+            self.warn(span, "this is not read as an annotation", "put it on a line of its own")
 
     def annotate(self, keyword: str, statement: Text, rest: Text) -> None:
         """Take an annotation: a statement of `.inv`, and the part of it after the keyword."""

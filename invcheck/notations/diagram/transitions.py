@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from invcheck.model.machine import Trigger
-from invcheck.model.names import loose
+from invcheck.model.names import loose, words
 from invcheck.model.source import Formula, Guard, Prose
-from invcheck.notations.diagram.effects import CODE, read_effect
+from invcheck.notations.diagram.effects import CODE, possible_assignment, read_effect
 from invcheck.notations.diagram.markup import (
     LINE_BREAK,
     bare_name,
@@ -23,11 +23,33 @@ from invcheck.notations.label import Label, read_guard, read_trigger
 from invcheck.notations.scanning import Text
 
 _COMPARISON = re.compile(r"[=!<>]=|[≤≥≠]|[\w)\]]\s*+[<>]\s*+-?\w|&&|\|\|")
+_MEASURED = re.compile(r"[^\s=<>]\s*+(?:[=!<>]=(?![=>])|[≤≥≠]|(?<!-)[<>]\s*+[-+$€£]?\d++(?!>))")
+"""A comparison even among words: `temp > 45°C`, but not `File > Save`."""
+
+_DURATION = re.compile(
+    r"(?<![\w.])\d++(?:\.\d++)?[ -]?"
+    r"(?:[mµμun]?s|m?secs?|(?:milli)?seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?)\b",
+    re.IGNORECASE,
+)
+_TIME_PASSES = re.compile(
+    r"^(?!(?:re)?(?:set|start) ).*"
+    r"\b(?:time[ds]? ?out|elapse[ds]?|expire[ds]?|after|later|passe[ds]|every|idle|inactivity)\b"
+)
+_RECEIPT = re.compile(r"((?i:rcv|recv|receive))\s*+\(\s*+([A-Z][A-Z\d_+]++)\s*+\)")
 
 _BRACKETS = re.compile(r"\[_*+\]")
 _ALTERNATIVES = re.compile(r",|\s(?:or|OR|/)\s|\|+")
 _SLASH = re.compile("/")
 _CONDITION = re.compile(r"(?i:if\b|when\s+(?!\()|(?=(?:else|otherwise)$))")
+_ASIDE = re.compile(r"(?!(?i:when|after)\s*+\()[^()\[\]]++\((_++)\)")
+_GUARD_LEAD = re.compile(r"(?:guard|cond(?:ition)?)\s*+:|(?:only\s++)?(?:if|when)\b", re.IGNORECASE)
+_OPERATORS = (
+    (r"\bis not(?= -?\d)|!==", "!="),
+    (r"\b(?:is|equals)(?= -?\d)|===", "=="),
+    (r"\bAND\b", "and"),
+    (r"\bOR\b", "or"),
+    (r"\bNOT\b", "not"),
+)
 _SIMPLE = re.compile(r"[\w.:'\"-]++(?:\s*+\(_*+\))?")
 _PATH = r"://|(?:^|\s)/[\w{:.-][^\s/()=]*+/|\b(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)\s+/\S"
 _CODE_NAME = r"(?=\w*?(?:_|[a-z][A-Z]))\w++|[\w:.]++\(_*\)"
@@ -85,7 +107,8 @@ def _read(text: Text, habits: Habits) -> Reading:
     if not guards:
         head, guards = _without_condition(head)
     triggers, remark = _triggers(head)
-    return Reading(Label(triggers, _guard(guards), read_effect(effect)), remark)
+    actions = (*possible_assignment(head, in_words=False), *read_effect(effect))
+    return Reading(Label(triggers, _guard(guards), actions), remark)
 
 
 def _action_slash(text: Text, habits: Habits) -> int | None:
@@ -168,12 +191,18 @@ def _without_condition(head: Text) -> tuple[Text, list[Text]]:
     if keyword := _CONDITION.match(head.text):
         if condition := head[keyword.end() :]:
             return head[:0], [condition]
-    elif _COMPARISON.search(mask := head.masked()):
+    elif _COMPARISON.search(mask := head.masked()) or _MEASURED.search(mask):
         keyword = re.search(r"\s(?:if|when)\s", mask)
         start, end = keyword.span() if keyword else (0, 0)
         only_names = not re.search(r"[=<>≤≥≠&]", mask)
-        if not only_names and isinstance(read_guard(head[end:], lenient=True), Formula):
+        is_formula = not only_names and isinstance(read_guard(head[end:], lenient=True), Formula)
+        choices = [head[end:]] if keyword else head.cut(_ALTERNATIVES)
+        if is_formula or all(_MEASURED.search(choice.masked()) for choice in choices):
             return head[:start], [head[end:]]
+    elif aside := _ASIDE.fullmatch(mask):
+        condition = head.group(aside, 1)
+        if _COMPARISON.search(condition.masked()) and _as_formula(condition):
+            return head[: aside.start(1) - 1], [condition]
     return head, []
 
 
@@ -182,11 +211,25 @@ def _guard(parts: list[Text]) -> Guard:
     if len(parts) > 1:
         joined = " and ".join(f"({part.text})" for part in parts)
         guard = read_guard(Text(joined, parts[0].start), lenient=True)
-        words = ", ".join(one_line(part.text) for part in parts)
-        return guard if isinstance(guard, Formula) else Prose(words, parts[0].span)
+        prose = ", ".join(one_line(part.text) for part in parts)
+        return guard if isinstance(guard, Formula) else Prose(prose, parts[0].span)
     if parts and parts[0].text.lower() == "otherwise":
         return read_guard(Text("else", parts[0].start))
-    return read_guard(parts[0], lenient=True) if parts else None
+    return (_as_formula(parts[0]) or read_guard(parts[0], lenient=True)) if parts else None
+
+
+def _as_formula(text: Text) -> Formula | None:
+    """Also `guard: n > 5`, `if n is 5`, `n > 5?` and `n === 5`."""
+    guard = read_guard(text, lenient=True)
+    if isinstance(guard, Prose) and '"' not in text.text:
+        lead = _GUARD_LEAD.match(text.text)
+        text = text[lead.end() if lead else 0 :]
+        spelt = text.text.removesuffix("?")
+        for pattern, operator in _OPERATORS:
+            spelt = re.sub(pattern, operator, spelt)
+        if _COMPARISON.search(spelt):
+            guard = read_guard(Text(spelt, text.start), lenient=True)
+    return guard if isinstance(guard, Formula) else None
 
 
 def _triggers(head: Text) -> tuple[tuple[Trigger, ...], str]:
@@ -194,6 +237,7 @@ def _triggers(head: Text) -> tuple[tuple[Trigger, ...], str]:
     parts = [event for part in head.cut(_ALTERNATIVES) for event in _events_in(part)]
     in_words = len(parts) > 1 and not _all_simple(parts)
     triggers = [_trigger(part) for part in ([head, *parts] if in_words else parts)]
+    triggers += [timer for part in parts for timer in _timer_in(part)]
     constants = re.search(r"\((?!\s*+(?:[a-z_]\w*+\s*+[,:)]|\)))", head.text)
     remark = one_line(head.text) if in_words or constants else ""
     return tuple(dict.fromkeys(triggers)), remark
@@ -211,10 +255,21 @@ def _events_in(part: Text) -> list[Text]:
     return [part]
 
 
+def _timer_in(text: Text) -> list[Trigger]:
+    """`5s timeout` is a timer besides being a trigger, so a scenario may draw it or not."""
+    delay = _DURATION.search(text.text)
+    if not delay or text.text.startswith('"') or _trigger(text).kind != "event":
+        return []
+    passes = delay[0] == text.text or _TIME_PASSES.match(" ".join(words(text.text)))
+    return [Trigger("after", delay[0])] if passes else []
+
+
 def _trigger(text: Text) -> Trigger:
     text = unbroken(text)
-    if not re.search(r"\w", text.text):
+    if not re.search(r"\w", text.text) or _MEASURED.search(text.masked()):
         return Trigger("optional", text.text)
+    if receipt := _RECEIPT.fullmatch(text.text):
+        return Trigger("event", " ".join(receipt.groups()))
     if delay := re.fullmatch(r"(?i:after)\s+(\d.*)", text.text):
         return Trigger("after", one_line(delay[1]))
     trigger = read_trigger(text, lenient=True)

@@ -16,6 +16,14 @@ _SIMPLE_BRACKETS = r'\([^][(){}"\n]*\)|\[[^][(){}"\n]*\]'
 _TOKEN = re.compile(rf'(?:[^][(){{}}"\n]+|{_SIMPLE_BRACKETS}|{_STRING})*+(.|\Z)', re.DOTALL)
 _KEYWORD = re.compile(r"\w*")
 _CLOSER = {"(": ")", "[": "]"}
+_HABITS = {
+    **dict.fromkeys(("#", "%%", "'", "--"), "a comment starts with `//`"),
+    **dict.fromkeys(("initial", "init", "start"), "a machine starts with `[*] -> State`"),
+    **dict.fromkeys(("participant", "actor"), "a scenario declares it as `lifeline a`"),
+    **dict.fromkeys(("int", "real", "bool", "string", "let"), "write `var n: int = 0`"),
+    "end": "a block ends with `}`",
+}
+"""What to write for the first words of other notations."""
 
 
 class Line(NamedTuple):
@@ -42,7 +50,8 @@ class Line(NamedTuple):
         word = self.text.text.split(maxsplit=1)[0]
         shown = word if word.isprintable() else ascii(word)[1:-1]
         message = f"no statement {where} starts with `{shown[:40]}`"
-        return InputError(self.text.start.part(0, len(word)), message, did_you_mean(word, keywords))
+        hint = _HABITS.get("#" if word[0] == "#" else word.lower()) or did_you_mean(word, keywords)
+        return InputError(self.text.start.part(0, len(word)), message, hint)
 
 
 def each_line(lines: list[Line], read: Callable[[Line], None], errors: list[InputError]) -> None:

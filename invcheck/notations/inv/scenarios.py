@@ -33,6 +33,7 @@ _TURNS = re.compile(r"\(\s*([0-9]{1,18})\s*(?:(?:,|\.\.)\s*([0-9]{1,18}|\*)\s*)?
 _WITH = re.compile(r"(?P<call>.*?)\s+with\s+(?P<roles>[^()]*)", re.DOTALL | re.IGNORECASE)
 _KINDS: dict[str, Literal["call", "signal", "reply"]] = {"->": "call", "->>": "signal"}
 _CONTINUES = {"else": ("alt",), "and": ("par", "seq", "strict")}
+_HOW_TO_BOUND = "write a loop's bounds as `(5)`, `(1, 5)` or `(1, *)`"
 _OPERATORS = set(get_args(Operator)) - {"ref"}
 _SIMPLE = ("lifeline", "gate", "given", "var", "invariant", "wait", "create", "destroy", "ref")
 
@@ -101,6 +102,11 @@ class _ScenarioReader:
             fragment, rest = _with_turns(fragment, rest)
         if operator in ("ignore", "consider"):
             fragment = fragment._replace(names=declarations.read_names(rest, "a message's name"))
+        elif operator == "loop" and rest.text[:1].isdigit():
+            raise InputError(rest.span, _HOW_TO_BOUND)
+        elif operator == "assert" and line.block is None and rest:
+            hint = f"to prove a formula, write `invariant {rest.text}`"
+            raise InputError(rest.span, "`assert` is a fragment, and takes a `{ }`", hint)
         elif operator in ("alt", "opt", "loop", "break"):
             guard = _guard(rest)
         elif rest:
@@ -141,7 +147,7 @@ def _guard(text: Text) -> Guard:
 def _with_turns(loop: Fragment, text: Text) -> tuple[Fragment, Text]:
     turns = _TURNS.match(text.text)
     if not turns:
-        raise InputError(text.span, "write a loop's bounds as `(5)`, `(1, 5)` or `(1, *)`")
+        raise InputError(text.span, _HOW_TO_BOUND)
     least, most = int(turns[1]), None if turns[2] == "*" else int(turns[2] or turns[1])
     if most is not None and most < least:
         raise InputError(text.span, f"no loop turns at least {least} times and at most {most}")

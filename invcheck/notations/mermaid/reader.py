@@ -47,6 +47,7 @@ def read_source(document: Document, source: Source) -> None:
         elif (keyword := _TITLE.match(line.text)) and not (header["state"] and ":" in keyword[0]):
             reader.sheet.entitle(line[keyword.end() :])
         elif not line.text.startswith("#"):
+            reader.sheet.warn_of_trailing_annotation(line)
             reader.read(line[: line.text.index("%%")] if "%%" in line.text else line, rest)
 
     reader.sheet.read_each(rest, read_line)

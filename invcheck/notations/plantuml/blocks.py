@@ -48,15 +48,27 @@ def _uncommented(lines: list[Text]) -> Iterator[Text]:
         while line.text.startswith("/'"):
             opening, line = line, line[2:]
             while "'/" not in line.text:
+                yield from _annotation_in(line)
                 following = next(rest, None)
                 if following is None:
                     raise InputError(opening.span, "this `/'` comment is never closed")
                 line = following
-            line = line[line.text.index("'/") + 2 :]
+            end = line.text.index("'/")
+            yield from _annotation_in(line[:end])
+            line = line[end + 2 :]
+        comment = line[:0]
         if line.text.endswith("'/") and "/'" in line.text[:-2] and line.text[0] != "'":
-            line = line[: line.text.rindex("/'", 0, -2)]
+            start = line.text.rindex("/'", 0, -2)
+            line, comment = line[:start], line[start + 2 : -2]
         if line:
             yield Text(line.text.translate(_QUOTES), line.start) if "“" in line.text else line
+        yield from _annotation_in(comment)
+
+
+def _annotation_in(comment: Text) -> Iterator[Text]:
+    """A line of a block comment that starts with `@` is kept, as a comment of one line."""
+    if comment.text.startswith("@"):
+        yield Text(f"'{comment.text}", comment.start._replace(column=comment.start.column - 1))
 
 
 def _joined(lines: Iterator[Text]) -> Iterator[Text]:

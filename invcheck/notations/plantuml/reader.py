@@ -56,6 +56,7 @@ def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
         elif statement.word == "title" and statement.body is not None:
             reader.sheet.entitle(statement.body)
         elif statement.word not in ("style", "direction", "data"):
+            reader.sheet.warn_of_trailing_annotation(statement.line)
             reader.read(statement)
 
     reader.sheet.read_each(statements, read_statement)

@@ -133,7 +133,9 @@ class StateReader:
     def _note(self, line: Text, body: Text) -> None:
         if named := re.search(r"(?i)\sas\s+([\w.]+)[^\"]*$", line.text[-200:]):
             self._notes[named[1]] = body
-        elif (beside := re.match(_NOTE, line.text)) and not re.search(r"(?i)\slink\b", line.text):
+        elif re.search(r"(?i)\s(?:on|of)\s+link\b", line.text):
+            self.sheet.note_on_arrow(body)
+        elif beside := re.match(_NOTE, line.text):
             code = beside["state"] or (self._latest.id if self._latest else TOP)
             code = code.strip('"')
             self._noted.append((code if code in self.sheet.nodes else code.split(".")[-1], body))

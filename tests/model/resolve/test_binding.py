@@ -260,3 +260,50 @@ def test_a_formula_may_use_the_name_in_a_lifeline_s_box(read):
 def test_a_clock_that_is_only_reset_runs_by_itself(read, name, more, free):
     machine = f"[*] --> A\nA : entry / {name} = 0\nA --> B : [{name} > 50]{more}"
     assert (name in read({"m.puml": machine}).machines["m"].free) == free
+
+
+@pytest.mark.parametrize(
+    ("triggers", "label", "meant"),
+    [
+        ("📤 Submit", "Submit", "📤 Submit"),
+        ("Submit", "👩🏽‍💻 submit ✔️", "Submit"),
+        ("✅ paid, ❌ paid", "❌ paid", "❌ paid"),
+        ("✅ paid, ❌ paid", "paid", ""),
+        ("✅ paid", "❌ paid", ""),
+        ("rcv SYN", "SYN", "rcv SYN"),
+        ("rcv SYN, SYN", "SYN", "SYN"),
+        ("recv(SYN), recv(ACK)", "send ACK", "recv ACK"),
+        ("?SYN", "!SYN", "?SYN"),
+        ("onClick", "click", "onClick"),
+        ("SYN received", "SYN", "SYN received"),
+        ("order", "order received", ""),
+        ("online", "line", ""),
+        ("lock", "await door.lock(key)", "lock"),
+        ("lock", "call lock()", "lock"),
+        ("lock", "1.1: *[i=1..n] lock()", "lock"),
+    ],
+)
+def test_decoration_and_verbs_are_no_part_of_a_name(read, triggers, label, meant):
+    machine = f"[*] --> A\nA --> A : {triggers}"
+    model = read({"door.puml": machine, "visit.puml": f"u -> door : {label}"})
+    assert [message.received_as for message in statements(model, Message)] == [meant]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "values"),
+    [
+        ("x=1, y: 2", ["1", "2"]),
+        ("y=2, x=1", ["1", "2"]),
+        ("y=2", [None, "2"]),
+        ("across=1, down=2", ["1", "2"]),
+        ("speed=1", [None]),
+        ("x: int, y: int", [None, None]),
+    ],
+)
+def test_named_arguments(read, arguments, values):
+    machine = "[*] --> A\nA --> A : move(x, y) [x < y]"
+    model = read({"pen.puml": machine, "visit.puml": f"u -> pen : move({arguments})"})
+    [message] = statements(model, Message)
+    assert [
+        getattr(arg, "text", None) or getattr(arg, "name", "") or None for arg in message.args
+    ] == values

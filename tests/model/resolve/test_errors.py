@@ -136,3 +136,35 @@ def test_shapes_with_no_meaning(lines, message):
 def test_a_name_that_is_not_unique_lists_its_meanings():
     twins = "".join(f"state {name} {{\nstate Idle\n[*] -> Idle\n}}\n" for name in "PQ")
     assert_refused(f"{ROOM}{twins}where «Idle»\n}}", "`Idle` is not unique", "`P.Idle` or `Q.Idle`")
+
+
+@pytest.mark.parametrize(
+    ("line", "message", "hint"),
+    [
+        ("var m: map<int, map<int, int in 0..3>> = «2 * 2»", "is outside `int in 0..3`", ""),
+        ("var f: «float»", "unknown type `float`", "`real`"),
+        ("«initial» Off", "no statement in a machine", "`[*] -> State`"),
+        ("«#» off for now", "no statement in a machine", "`//`"),
+        ("Off -> Off : go / «starts == 0»", "a comparison is no action", "`:=`"),
+        ("state S { entry / heat; «exit / cool» }", "parts actions", "`exit /` starts a new line"),
+    ],
+)
+def test_a_slip_gets_its_cause(line, message, hint):
+    assert_refused(f"{ROOM}  {line}\n}}", message, hint)
+
+
+@pytest.mark.parametrize(
+    ("line", "message", "hint"),
+    [
+        ("«participant» a", "no statement in a scenario", "`lifeline a`"),
+        ("assert «1 > 0»", "is a fragment", "`invariant 1 > 0`"),
+        ("loop «3» { }", "bounds as `(5)`", ""),
+    ],
+)
+def test_a_habit_from_another_notation_gets_a_hint(line, message, hint):
+    assert_refused(f"scenario S {{\n{line}\n}}", message, hint)
+
+
+def test_a_shared_variable_has_one_start_value():
+    host = "machine Host {\nvar starts: int = 2\nstate «A»: Room\n[*] -> A\n}"
+    assert_refused(f"{ROOM}}}\n{host}", "one start value in Host and another in Room")

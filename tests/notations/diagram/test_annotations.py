@@ -99,3 +99,22 @@ def test_a_faulty_annotation_is_reported(annotation, rule):
 
 def test_an_operator_needs_a_frame_below_it():
     assert found(mermaid_sequence("%% @neg\na->>b: m\nrect red\nend")) == [("input", 2)]
+
+
+@pytest.mark.parametrize(
+    "comment", ["/' @invariant b: x > 1 '/", "/' why\n@invariant b: x > 1\n'/"]
+)
+def test_an_annotation_in_a_block_comment(comment):
+    assert story_of(plantuml(f"a -> b : m\n{comment}")) == ["a>b m", "Invariant b: x > 1"]
+
+
+@pytest.mark.parametrize(
+    ("read", "line"),
+    [
+        (plantuml, "'@ invariant b: x > 1"),
+        (plantuml, "a -> b : m ' @invariant b: x > 1"),
+        (mermaid_sequence, "a->>b: m %% @invariant b: x > 1"),
+    ],
+)
+def test_an_annotation_out_of_place_is_reported(read, line):
+    assert found(read(f"{line}\na ->> b : n")) == [("not-understood", 2)]

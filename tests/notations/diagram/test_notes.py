@@ -26,6 +26,10 @@ NOTES = {
     "{id, List<Item>}": [],
     "given x > 30": ["Given a: x > 30"],
     "Given that all is well": [],
+    "Invariant {x > 30}": ["Claim a: x > 30"],
+    "inv: x > 30": ["Claim a: x > 30"],
+    "assert x > 30": ["Claim a: x > 30"],
+    "now in state Hot": ["a may be Hot"],
     "Hot": ["a may be Hot"],
     "state=Hot": ["a is Hot"],
     r"State: **Hot** (for now)\nSafe to touch": ["a is Hot"],
@@ -51,6 +55,9 @@ def test_note_on_a_lifeline(note, meaning):
         ("a : {all is well}", "not-understood"),
         ("a : {x > 3", "not-understood"),
         ("a : {x > 3} by now", "not-understood"),
+        ("a : invariant: x > 3 at all times", "not-understood"),
+        ("a : by now {x > 3}", "not-understood"),
+        ("a, b : by now {a.x > 3}", "not-understood"),
         ("a, b : {x > 3}", "not-understood"),
     ],
 )
@@ -60,7 +67,7 @@ def test_a_formula_is_never_dropped_in_silence(note, rule):
 
 def test_a_note_across_lifelines_may_relate_them():
     story = story_of(plantuml("note over a, b : {a.x > b.x}\nnote over a, b : state=Hot"))
-    assert story == ["Invariant : a.x > b.x"]
+    assert story == ["Invariant : a.x > b.x", "a may be Hot", "b may be Hot"]
 
 
 def test_a_long_note_is_placed_at_its_first_line_and_its_formula_where_it_stands():
@@ -103,3 +110,15 @@ def test_lines_in_a_state(read):
 
 def test_an_action_in_a_state_that_says_not_when_is_reported():
     assert found(plantuml("[*] --> A\nA : n := 0\nA : uses C++")) == [("not-understood", 3)]
+
+
+def test_an_invariant_in_a_state_that_is_not_in_braces_is_reported():
+    assert found(plantuml("[*] --> A\nA : invariant: x > 3")) == [("not-understood", 3)]
+
+
+@pytest.mark.parametrize(
+    "line", ["A : entry / on#59; exit / off", "A : <<entry>> on<br>exit / off"]
+)
+def test_entry_and_exit_on_one_line(line):
+    state = machine_of(mermaid_states(line)).vertex["A"]
+    assert actions_of((*state.entry, *state.exit)) == ["Call on", "Call off"]

@@ -1,0 +1,55 @@
+"""Text in a diagram that speaks of a variable, and is kept as words."""
+
+import re
+from collections.abc import Iterator
+
+from invcheck.model.actions import Action, Forget, written_by
+from invcheck.model.machine import Machine
+from invcheck.model.names import loose
+from invcheck.model.resolve.catalog import Catalog
+from invcheck.model.resolve.drawn import machine_with
+from invcheck.model.source import Prose
+from invcheck.model.tentative import MayAssign
+
+_COMPARISON = re.compile(r"[=≤≥≠]|(?<!-)[<>]")
+
+
+def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
+    """Give any value to a variable that words may change, so that nothing false is proved of it.
+
+    A free variable needs none of this, since every step renews it.
+    """
+    if not any(isinstance(action, MayAssign) for action in machine.actions):
+        return machine
+    names = [n for a in machine.actions if not isinstance(a, MayAssign) for n in written_by(a)]
+    names += [v.name for v in machine.variables if v.initial and not v.constant]
+    kept = {loose(name): name for name in names}
+    warned = {found.span[:2] for found in catalog.findings if found.rule == "not-understood"}
+
+    def settled(action: Action) -> Iterator[Action]:
+        if not isinstance(action, MayAssign):
+            yield action
+        elif changed := [kept[name] for name in map(loose, action.variables) if name in kept]:
+            yield Forget(tuple(changed), action.span)
+            if action.span[:2] not in warned:
+                message = f"this is not read as an assignment, so `{changed[0]}` gets any value"
+                hint = f"write `/ {changed[0]} := ...`, in a state after `entry` or `exit`"
+                catalog.warn(action.span, message, hint)
+
+    return machine_with(
+        machine, lambda actions: tuple(each for a in actions for each in settled(a))
+    )
+
+
+def warn_of_unread_guards(machine: Machine, catalog: Catalog) -> None:
+    """Prose that compares a declared variable was meant as a formula."""
+    declared = {loose(variable.name) for variable in machine.variables if variable.declared}
+    for guard in (arrow.guard for arrow in machine.transitions if declared):
+        drawn = isinstance(guard, Prose) and not guard.span.element and guard
+        if (
+            drawn
+            and _COMPARISON.search(drawn.text)
+            and not declared.isdisjoint(map(loose, re.findall(r"\w+", drawn.text)))
+        ):
+            message = "this looks like a formula, but is read as prose, which may hold or not"
+            catalog.warn(drawn.span, message)
