@@ -9,7 +9,8 @@ from invcheck.checks.implication import Member, Obligation, assumptions
 from invcheck.checks.phrases import listed, softened, undecided
 from invcheck.model.findings import Finding, Step, Verdict, Zone, finding
 from invcheck.model.ports import unknown_ports
-from invcheck.model.scenario import Invariant
+from invcheck.model.scenario import Fragment, Invariant, walk
+from invcheck.model.source import Span
 from invcheck.search.matching.matcher import Matcher, Survey
 from invcheck.search.matching.sights import Breaks, Configs, InZone, divisions
 from invcheck.semantics.machine.moments import Config
@@ -155,18 +156,18 @@ class InvariantRules:
         arriving = (edge.way.target for _, edge in sets.all_edges() if edge.way.node in nodes)
         refusers = {self.cast.lifelines[who].name for _, who in sets.refusals if not sets.exact}
         for attempt in sets.unsendable.values():
-            node = attempt.way.node
-            if (
-                attempt.way.operand not in sets.taken
-                and node
-                and attempt.refuser is not None
-                and node.order < nodes[-1].order
-            ):
-                refusers.add(self.cast.lifelines[attempt.refuser].name)
+            operand, who = attempt.way.operand, attempt.refuser
+            if who is not None and operand not in sets.taken and operand in self._around(invariant):
+                refusers.add(self.cast.lifelines[who].name)
         if members & refusers or any(spot and members & spot.muted for spot in arriving):
             return []
         message = f"no run gets to `{invariant.formula.text}`, so nothing is proved of it"
         return [finding("unreached-invariant", invariant.span, message)]
+
+    def _around(self, invariant: Invariant) -> list[Span]:
+        """The places of the operands that it stands in."""
+        fragments = (each for each in walk(self.cast.scenario.body) if isinstance(each, Fragment))
+        return [o.span for each in fragments for o in each.operands if invariant in walk(o.body)]
 
     def _position(self, sighting: InZone) -> list[list[int]]:
         return [self.cast.steppers[who].chart.positions(active) for who, active in sighting.configs]

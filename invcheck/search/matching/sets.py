@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from invcheck.model.findings import Step
-from invcheck.model.scenario import Given, Message
+from invcheck.model.scenario import Given, Lifecycle, Message
 from invcheck.model.source import Span
 from invcheck.search.matching.closure import Closer, Passage
 from invcheck.search.matching.edges import Edge, Line, Place, Rough, muting
@@ -267,13 +267,14 @@ class Sets:
         return True
 
     def _can_wait(self, attempt: Attempt) -> bool:
-        """In a `par`, a machine's own output is put off, and so is a trigger while it owes one."""
+        """In a `par`, a machine's own output is put off, and so is any other step while it owes one."""
         node, stage = attempt.way.node, attempt.stage
-        if not node or not isinstance(node.statement, Message) or node.context.critical:
+        if not node or not isinstance(node.statement, Message | Lifecycle) or node.context.critical:
             return False
         if attempt.blamed != node.statement.span or stage.who is None:
             return False
-        if stage.output and self.cast.lifelines[stage.who].name == node.statement.sender:
+        sender = node.statement.sender if isinstance(node.statement, Message) else ""
+        if stage.output and self.cast.lifelines[stage.who].name == sender:
             return True
         act = Act("settle", stage.who, self.turns.stager.rules(stage.who, node.context))
         return self._any_busy(act, attempt.source.points)
