@@ -56,11 +56,11 @@ def typed_arguments(
         except InputError:
             if not scope.lenient:
                 raise
-            plain = argument.text.isidentifier() and argument in message.args
+            plain = argument.text.isidentifier() and argument in unnamed
             unknown = plain and not scope.find(argument.text)
             return named(argument.text, sort) if unknown else AnyValue()
 
-    args = message.args
+    args, unnamed = message.args, set(message.args)
     if scope.lenient:
         args = _by_position(
             args, receiver.parameters.get(message.received_as, ()) if receiver else ()

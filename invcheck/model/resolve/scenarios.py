@@ -209,8 +209,8 @@ class _Expansion:
         if not bound or not bound.machine:
             return
         reader = self.resolver.marks_of(bound.machine)
-        flags = []
-        for states, faults in map(reader.read, reader.parts_of(mark)):
+        parts, flags = reader.parts_of(mark), []
+        for states, faults in map(reader.read, parts):
             for fault in faults:
                 severity = "warning" if bound.guessed else fault.severity
                 fault = fault._replace(severity=severity, scenario=frame.chain[0])
@@ -218,7 +218,8 @@ class _Expansion:
             if states:
                 flags.append(any_of(Var(f"{lifeline}.{activity(s).name}", BOOL) for s in states))
         if flags:
-            yield Given(lifeline, Formula(all_of(flags), mark.names[0], mark.span), mark.span)
+            text = " and ".join(part.names[0] for part in parts)
+            yield Given(lifeline, Formula(all_of(flags), text, mark.span), mark.span)
 
     def _let(self, let: Let, reading: _Frame, writing: _Frame) -> Let:
         scope = self._scope(reading)

@@ -26,30 +26,31 @@ def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
     kept = {loose(name): name for name in names}
     warned = {found.span[:2] for found in catalog.findings if found.rule == "not-understood"}
 
-    def settled(action: Action) -> Iterator[Action]:
-        if not isinstance(action, MayAssign):
-            yield action
-        elif changed := [kept[name] for name in map(loose, action.variables) if name in kept]:
-            yield Forget(tuple(changed), action.span)
-            if action.span[:2] not in warned:
+    def settled(actions: tuple[Action, ...]) -> Iterator[Action]:
+        forgotten = {name for a in actions if type(a) is Forget for name in a.variables}
+        for action in actions:
+            if not isinstance(action, MayAssign):
+                yield action
+                continue
+            named = (kept.get(loose(name)) for name in action.variables)
+            changed = tuple(name for name in named if name and name not in forgotten)
+            if changed:
+                yield Forget(changed, action.span)
+            if changed and action.span[:2] not in warned:
                 message = f"this is not read as an assignment, so `{changed[0]}` gets any value"
                 hint = f"write `/ {changed[0]} := ...`, in a state after `entry` or `exit`"
                 catalog.warn(action.span, message, hint)
 
-    return machine_with(
-        machine, lambda actions: tuple(each for a in actions for each in settled(a))
-    )
+    return machine_with(machine, lambda actions: tuple(settled(actions)))
 
 
 def warn_of_unread_guards(machine: Machine, catalog: Catalog) -> None:
     """Prose that compares a declared variable was meant as a formula."""
     declared = {loose(variable.name) for variable in machine.variables if variable.declared}
     for guard in (arrow.guard for arrow in machine.transitions if declared):
-        drawn = isinstance(guard, Prose) and not guard.span.element and guard
-        if (
-            drawn
-            and _COMPARISON.search(drawn.text)
-            and not declared.isdisjoint(map(loose, re.findall(r"\w+", drawn.text)))
-        ):
+        if not isinstance(guard, Prose) or guard.span.element:
+            continue
+        names = map(loose, re.findall(r"\w+", guard.text))
+        if _COMPARISON.search(guard.text) and not declared.isdisjoint(names):
             message = "this looks like a formula, but is read as prose, which may hold or not"
-            catalog.warn(drawn.span, message)
+            catalog.warn(guard.span, message)

@@ -17,14 +17,15 @@ ASSIGNMENT = re.compile(r":=|[-+]=|\w\+\+(?<!\b[cC]\+\+)")
 _BETWEEN = re.compile(r"[;,·\v\n]")
 _OPERATORS = (*"=+-*/%&|<>?:.", " and", " or")
 _WRITTEN = (
-    r"(?<!\w)([^\W\d]\w*+)\s*+(?:\[[^\[\]]*+\]\s*+)*+(?:(?:[-+*/%:|&^]|<<|>>)?=(?!=)|\+\+|--|←)"
+    r"(?<!\w)([^\W\d]\w*+)\s*+(?:\[[^\[\]]*+\]\s*+)*+(?:(?:[-+*/%:|&^]|<<|>>)?=(?!=)|\+\+|←"
+    r"|--(?![->]|(?<=\s--)\s++\w))"
     r"|(?:\+\+|--)([^\W\d]\w*)"
 )
 _CHANGES = (
     "inc|dec|incr|decr|increments?|decrements?|increases?|decreases?|resets?|clears?|sets?|toggles?"
 )
 _ASSIGNED = rf"{_WRITTEN}|(?<!\w)([^\W\d]\w*+)\s*+<-\s"
-_CHANGED = rf"\b(?i:{_CHANGES})(?:[\s_(]++(?:the\s++)?|(?<=[a-z])(?=[A-Z]))([^\W\d]\w*+)"
+_CHANGED = rf"\b(?i:{_CHANGES})\s++(?:the\s++)?([^\W\d]\w*+)"
 
 
 def possible_assignment(text: Text, *, in_words: bool = True) -> tuple[Action, ...]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from invcheck.model.machine import Trigger
 from invcheck.model.names import loose, words
 from invcheck.model.source import Formula, Guard, Prose
-from invcheck.notations.diagram.effects import CODE, possible_assignment, read_effect
+from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, possible_assignment, read_effect
 from invcheck.notations.diagram.markup import (
     LINE_BREAK,
     bare_name,
@@ -41,6 +41,8 @@ _BRACKETS = re.compile(r"\[_*+\]")
 _ALTERNATIVES = re.compile(r",|\s(?:or|OR|/)\s|\|+")
 _SLASH = re.compile("/")
 _CONDITION = re.compile(r"(?i:if\b|when\s+(?!\()|(?=(?:else|otherwise)$))")
+_BEFORE_EFFECT = re.compile(r"(\w[\w ]*+(?:\([\w, ]*+\))?) *+(?:[\v\n]|:\s|(?=\{))")
+_UPDATE = re.compile(r"\{?\s*+(\w++)\s*+=\s*+\1\s*+[-+*]")
 _ASIDE = re.compile(r"(?!(?i:when|after)\s*+\()[^()\[\]]++\((_++)\)")
 _GUARD_LEAD = re.compile(r"(?:guard|cond(?:ition)?)\s*+:|(?:only\s++)?(?:if|when)\b", re.IGNORECASE)
 _OPERATORS = (
@@ -106,6 +108,8 @@ def _read(text: Text, habits: Habits) -> Reading:
     guards += late_guards
     if not guards:
         head, guards = _without_condition(head)
+    if not effect:
+        head, effect = _without_assignment(head)
     triggers, remark = _triggers(head)
     actions = (*possible_assignment(head, in_words=False), *read_effect(effect))
     return Reading(Label(triggers, _guard(guards), actions), remark)
@@ -166,6 +170,15 @@ def _around_guards(head: Text) -> tuple[Text, list[Text], Text]:
     if before or not after or re.search(r"^\(|=|\+\+", after.masked()):
         return before, guards, after
     return after, [guard for guard in guards if not re.fullmatch("[A-Z0-9]+", guard.text)], before
+
+
+def _without_assignment(head: Text) -> tuple[Text, Text]:
+    """An effect with no slash before it: `tick {n++}`, `tick: n++`, or on a line of its own."""
+    if gap := _BEFORE_EFFECT.match(head.text):
+        effect = head[gap.end() :]
+        if ASSIGNMENT.search(effect.text) or _UPDATE.match(effect.text):
+            return head.group(gap, 1), effect
+    return head, head[:0]
 
 
 def _without_late_guards(effect: Text) -> tuple[Text, list[Text]]:

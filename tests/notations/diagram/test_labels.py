@@ -53,6 +53,12 @@ LABELS = {
     r"go / x := a +\n b\n beep": "go / Assign x; Call beep",
     r"go / {\n reset();\n if (n > 2) { m = 0; k++; }\n}": "go / Call reset; Forget ('m', 'k')",
     "go / if hot then n := 0": "go / Forget ('n',)",
+    r"tick\nn++\n if n < 3": "tick [n < 3] / Assign n",
+    "go / if (hot) { n -- }": "go / Forget ('n',)",
+    "go / log -- at once": "go / Call log -- at once",
+    "tick {n++}": "tick / Assign n",
+    "tick: n += 2": "tick / Assign n",
+    r"tick\nn = n + 1": "tick / Assign n",
     "go [hot] n := 0": "go [hot] / Assign n",
     "set(v)/store()[v != 0]": "set [v != 0] / Call store",
     "off / [!locked]": "off [not locked]",
@@ -121,7 +127,7 @@ def test_one_arrow_may_carry_a_label_on_each_line():
 
 
 def test_an_assignment_with_no_slash_is_reported():
-    assert found(plantuml(r"[*] --> A : go\nn := 0")) == [("not-understood", 2)]
+    assert found(plantuml("[*] --> A : go then n := 0")) == [("not-understood", 2)]
 
 
 def test_a_formula_keeps_its_column():
