@@ -20,6 +20,7 @@ from logic.terms import (
     Const,
     Term,
     Var,
+    conjuncts,
     is_connective,
     subterms,
     variables_in,
@@ -43,6 +44,11 @@ class _GivenUp(Exception):
 
 def satisfiable(formula: Term) -> bool | None:
     """The answer, if trying values gives it quickly."""
+    ties = (part for part in conjuncts(formula) if len(part.variables) > 1)
+    if any(isinstance(part, App) and part.op in COMPARISONS for part in ties) and not any(
+        var.sort.values(_MOST_LISTED) for var in formula.variables
+    ):
+        return None
     try:
         return _Search(guessing=False).model(formula) is not None
     except _GivenUp:

@@ -251,6 +251,8 @@ def independent_parts(facts: Iterable[Term]) -> list[list[Term]]:
     parts = [part for fact in facts for part in conjuncts(fact)]
     if len(parts) < 2:
         return [parts] if parts else []
+    if all(not part.variables.isdisjoint(parts[-1].variables) for part in parts):
+        return [parts]
     ties = ((part, *part.variables) for part in parts)
     group_of = {member: at for at, group in enumerate(groups(ties)) for member in group}
     grouped: dict[int, list[Term]] = {}

@@ -39,7 +39,7 @@ def unmatched(scenario: Scenario, machines: Mapping[str, Machine]) -> Iterator[F
                 )
         if strangers:
             yield _unknown(message, *strangers[-1])
-    marked = {each.lifeline for each in statements if isinstance(each, Given)}
+    marked = {s.lifeline for s in statements if isinstance(s, Given) and scenario.lenient}
     for line in scenario.lifelines:
         if knows.get(line.name) is False and not (
             line.name in marked and (line.unseen or machines[line.name].internal)

@@ -3,6 +3,8 @@
 from array import array
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import getitem
+from struct import Struct
 from typing import Generic, TypeVar
 
 from invcheck.search.systems.locals import Effect, LocalMove
@@ -57,7 +59,7 @@ class Graph:
         self._numbers: dict[int, int] = {}
         self._deliveries: dict[Effect, _Table[_Delivery]] = {}
         seats = range(len(stepping.stations))
-        self._tables = [(BITS * seat, _Table(partial(self._options, seat))) for seat in seats]
+        self._tables = [_Table(partial(self._options, seat)) for seat in seats]
         self._ending = _Table(self._ending_bits)
         try:
             self._add(self._packed(dict(enumerate(stepping.first()))), -1)
@@ -112,10 +114,12 @@ class Graph:
         """The hot loop."""
         states, numbers, parents, tables = self.states, self._numbers, self.parents, self._tables
         add_target, add_label = self.targets.append, self.labels.append
+        fields = Struct(f"<{len(tables)}I")
+        unpack, size, number_of = fields.unpack, fields.size, numbers.get
         for index in range(first, last):
             state, steppers = states[index], 0
-            for shift, table in tables:
-                for change, bits, sends, label in table[state >> shift & MASK]:
+            for options in map(getitem, tables, unpack(state.to_bytes(size, "little"))):
+                for change, bits, sends, label in options:
                     after = state + change
                     for place, deliveries in sends:
                         change, more = deliveries[after >> place & MASK]
@@ -125,7 +129,7 @@ class Graph:
                             break
                     steppers |= bits
                     if bits >= 0:
-                        if (number := numbers.get(after)) is None:
+                        if (number := number_of(after)) is None:
                             number = numbers[after] = len(states)
                             states.append(after)
                             parents.append(index)

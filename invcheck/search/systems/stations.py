@@ -14,7 +14,8 @@ from invcheck.semantics.wiring import GONE
 from logic.sorts import REFERENCE, Sort, Table, Value
 from logic.terms import Const, Term
 
-BITS = 20
+BITS = 32
+"""For each seat of a packed state. The search unpacks them as unsigned ints."""
 MASK = 2**BITS - 1
 
 _LONGEST_QUEUE = 500

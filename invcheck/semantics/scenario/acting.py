@@ -14,6 +14,7 @@ from invcheck.semantics.machine.moments import (
     World,
 )
 from invcheck.semantics.machine.orders import with_a_first
+from invcheck.semantics.machine.stepper import conformed
 from invcheck.semantics.notes import Note, note_of
 from invcheck.semantics.scenario.phases import Act, Advance, Arrive, Rules, Show
 from invcheck.semantics.scenario.runs import Cast, Part, Run, Waiting
@@ -83,6 +84,14 @@ class Actor:
             if self.is_busy():
                 return []
             part = Part(part.moment)
+        typed = zip(
+            self.run.carried, self.stepper.machine.parameters.get(phase.name, ()), strict=False
+        )
+        known = (
+            (arg, sort) for arg, (_, sort) in typed if isinstance(arg, Const) and arg is not OPEN
+        )
+        if any(conformed(arg, sort, self.world)[1] is FALSE for arg, sort in known):
+            return []
         sender = Const(phase.sender, REFERENCE) if phase.sender else OPEN
         event = Occurrence(phase.name, self.run.carried, self.stepper.sender_named(sender))
         waiting = (*part.waiting, Waiting(phase.span, phase.sender, event))
@@ -247,7 +256,6 @@ class Actor:
         if not part.waiting:
             yield Advance(self.run.with_part(self.who, None), True)
             return
-        self.rules = self.rules._replace(outputs=frozenset(self.stepper.machine.outputs))
         for outcome in self.stepper.urgent(part.moment, self.world):
             if outcome.kind == "idle":
                 yield from self._deliver(outcome)
