@@ -32,7 +32,7 @@ _HOMES = {
     "symbolic": ("from_sympy", "to_sympy"),
     "terms": ("Term",),
 }
-__all__ = [name for names in _HOMES.values() for name in names]  # noqa: PLE0604
+__all__ = [name for names in _HOMES.values() for name in names]
 
 
 def __getattr__(name: str) -> object:

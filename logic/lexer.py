@@ -1,4 +1,4 @@
-"""The grammar's terminals as one pattern. Lark's own lexer spends most of its time counting lines."""
+"""The grammar's terminals as one pattern. Lark's own lexer is slow for counting lines."""
 
 import re
 from collections.abc import Iterator

@@ -91,9 +91,10 @@ def typed(*formulas: object, types: Types = None, wanted: Sort | None = BOOL) ->
             return [typecheck(term, guesses, wanted) for term in terms]
     for term in terms:
         for var in term.variables:
-            if var.sort != UNTYPED and names.setdefault(var.name, var).sort != var.sort:
-                if not types or var.name not in types:
-                    raise FormulaError(f"`{var.name}` has two types", name=var.name)
+            if var.sort == UNTYPED or var.name in (types or ()):
+                continue
+            if names.setdefault(var.name, var).sort != var.sort:
+                raise FormulaError(f"`{var.name}` has two types", name=var.name)
     scope = Scope(names)
     if any(var.name not in names for term in terms for var in term.variables):
         inferred = infer_sorts([(term, wanted) for term in terms], scope)

@@ -267,7 +267,7 @@ class Sets:
         return True
 
     def _can_wait(self, attempt: Attempt) -> bool:
-        """In a `par`, a machine's own output is put off, and so is any other step while it owes one."""
+        """In a `par`, a machine's own output is put off, as is anything while it owes one."""
         node, stage = attempt.way.node, attempt.stage
         if not node or not isinstance(node.statement, Message | Lifecycle) or node.context.critical:
             return False

@@ -18,6 +18,8 @@ BITS = 32
 """For each seat of a packed state. The search unpacks them as unsigned ints."""
 MASK = 2**BITS - 1
 
+_MOST_STATIONS = 2**20
+
 _LONGEST_QUEUE = 500
 
 
@@ -38,7 +40,7 @@ class Stations:
 
     def number(self, station: Station) -> int:
         if station not in self._numbers:
-            if len(self.all) > MASK:
+            if len(self.all) >= _MOST_STATIONS:
                 raise TooComplex("one queue can be filled in over a million ways")
             if len(station.queue) > _LONGEST_QUEUE:
                 raise TooComplex(f"a queue can hold more than {_LONGEST_QUEUE} messages")
