@@ -14,6 +14,7 @@ from invcheck.model.source import Formula, Span
 from invcheck.model.system import System
 from invcheck.search.reach import scaled
 from invcheck.search.systems.bounds import may_overflow
+from invcheck.search.systems.foremost import searched_foremost
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.invariants import first_breach
 from invcheck.search.systems.locals import STARTING
@@ -44,13 +45,14 @@ def check_system(system: System, machines: Mapping[str, Machine], solver: Solver
     graph = searched(wiring, solver, most if wiring.dynamic else _FEW_STATES, reducing=False)
     if graph.finished or graph.cut or wiring.dynamic:
         return SystemRules(graph, solver).all()
-    reduced = searched(wiring, solver, most, reducing=True)
+    reduced = searched_foremost(graph, solver, most)
+    reduced = reduced or searched(wiring, solver, most, reducing=True)
     if reduced.finished and (doubtful := may_overflow(reduced, solver)):
         graph = Graph(Stepping(wiring, solver, set(range(len(wiring.seats))) - set(doubtful)))
     elif not reduced.cut:  # Data that keeps growing may do so only past a hidden overflow.
         return SystemRules(reduced, solver).all()
     graph.search(most)
-    if graph.finished or reduced.cut or any(each.kind == "overflow" for each in graph.incidents):
+    if graph.finished or reduced.cut or graph.overflows:
         return SystemRules(graph, solver).all()
     return SystemRules(reduced, solver, "there were too many more to rule out an overflow").all()
 

@@ -34,6 +34,33 @@ def random_system(seed, *, dynamic=False):
     return "\n".join([*machines, "system Random {", *lines, "}\n"])
 
 
+def random_ring(seed):
+    """Three to five objects that mostly answer their neighbour, so that few queues are shared."""
+    rng = random.Random(seed)
+    count = rng.randint(3, 5)
+    lines = []
+    for at in range(count):
+
+        def effect(chance, at=at):
+            target = (at + 1) % count if rng.random() < 0.9 else rng.randrange(count)
+            send = f"send o{target}.{rng.choice('aab')}"
+            other = rng.choice(["n := 1 - n", "n := 0", "n := n + 1" if at == 1 else "n := 1"])
+            return send if rng.random() < chance else other
+
+        first = "begin" if at == 0 or rng.random() < 0.2 else "a, b"
+        lines += [f"machine M{at} {{", "var n: int in 0..1 = 0", "state S0, S2"]
+        lines += [f"state S1 {{\n{rng.choice(['', 'defer a', 'defer b'])}\n}}", "[*] -> S0"]
+        lines.append(f"S0 -> S1 : {first} / {effect(0.9)}")
+        second = rng.choice(["a", "a, b", "a, b", "b", "poke", "[n == 0]", "[true]"])
+        lines.append(f"S1 -> S2 : {second} / {effect(0.4)}")
+        third = rng.choice(["[true]", "[true]", "a, b", "poke"])
+        lines += [f"S2 -> {rng.choice(['S0', 'S0', 'S1'])} : {third} / {effect(0.1)}", "}"]
+    lines += ["system Random {", *(f"object o{at}: M{at}" for at in range(count))]
+    lines.append(f"queue {rng.randint(2, 4)}")
+    lines.append(rng.choice(["invariant not (o0.S1 and o1.S2)", "invariant o0.n <= o2.n", ""]))
+    return "\n".join([*lines, "}\n"])
+
+
 def _machine(rng, name, objects, dynamic):
     targets = [*objects, "sender", "self", *["kid"] * 2 * dynamic]
 

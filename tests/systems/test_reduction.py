@@ -5,9 +5,10 @@ from collections import Counter
 from invcheck.api import load
 from invcheck.checks import systems
 from invcheck.checks.systems import SystemRules, check_system, searched
+from invcheck.search.systems.foremost import searched_foremost
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
-from tests.systems.helpers import random_system, written
+from tests.systems.helpers import random_ring, random_system, written
 
 
 def verdicts(found):
@@ -18,11 +19,15 @@ def incidents(graph):
     return {incident[:3] for incident in graph.incidents}
 
 
-def compare(seeds, folder):
+def arrows(graph):
+    return {(seat, move.arrows) for seat, move in graph.moves}
+
+
+def compare(generator, seeds, folder):
     """How often each rule came up, and how many searches the reduction made smaller."""
     seen, solver = Counter(), Solver()
     for seed in seeds:
-        model = load(written(folder, random_system(seed)))
+        model = load(written(folder, generator(seed)))
         system = model.systems["Random"]
         wiring = Wiring(system, model.machines)
         full = searched(wiring, solver, 3_000, reducing=False)
@@ -32,8 +37,13 @@ def compare(seeds, folder):
         assert verdicts(check_system(system, model.machines, solver)) == expected, seed
         reduced = searched(wiring, solver, 30_000, reducing=True)
         if "queue-overflow" not in expected[0]:
-            assert verdicts(SystemRules(reduced, solver).all()) == expected, seed
-            assert incidents(reduced) == incidents(full), seed
+            unguided = searched(wiring, solver, 0, reducing=False)
+            foremost = searched_foremost(unguided, solver, 30_000) or reduced
+            for graph in (reduced, foremost):
+                assert verdicts(SystemRules(graph, solver).all()) == expected, seed
+                assert incidents(graph) == incidents(full), seed
+                assert arrows(graph) == arrows(full), seed
+            seen["smaller still"] += len(foremost.states) < len(reduced.states)
         elif not any(incident.kind == "overflow" for incident in reduced.incidents):
             seen["hidden overflow"] += 1
         seen.update([*expected[0], *expected[1], "compared"])
@@ -43,6 +53,13 @@ def compare(seeds, folder):
 
 def test_the_reduced_search_agrees_with_the_full_one(tmp_path, monkeypatch):
     monkeypatch.setattr(systems, "_FEW_STATES", 1)
-    seen = compare([*range(60), 166], tmp_path)
+    seen = compare(random_system, [*range(60), 166], tmp_path)
     kinds = "deadlock", "lost-message", "queue-overflow", "proved", "violated", "smaller"
     assert all(seen[kind] for kind in (*kinds, "hidden overflow")), seen
+
+
+def test_moves_that_go_first_hide_nothing_in_rings(tmp_path, monkeypatch):
+    monkeypatch.setattr(systems, "_FEW_STATES", 1)
+    seen = compare(random_ring, range(100), tmp_path)
+    kinds = "deadlock", "lost-message", "out-of-range", "proved", "violated", "smaller still"
+    assert all(seen[kind] for kind in kinds), seen

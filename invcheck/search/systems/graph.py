@@ -1,7 +1,7 @@
 """The states of a system, breadth first. A state is one integer, with a station for each seat."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import getitem
 from struct import Struct
@@ -18,7 +18,7 @@ _FEW_SEATS = 40
 _Row = TypeVar("_Row")
 
 
-class _Table(dict[int, _Row], Generic[_Row]):
+class Table(dict[int, _Row], Generic[_Row]):
     """Filled in on first use."""
 
     def __init__(self, fill: Callable[[int], _Row]):
@@ -32,7 +32,7 @@ class _Table(dict[int, _Row], Generic[_Row]):
 _Delivery = tuple[int, int]
 """What a send adds to the state, and the bits of those that step for it."""
 
-_Option = tuple[int, int, tuple[tuple[int, _Table[_Delivery]], ...], int]
+Option = tuple[int, int, tuple[tuple[int, Table[_Delivery]], ...], int]
 """What a move adds to the state, the bits of those that step, its sends, and its number."""
 
 
@@ -57,10 +57,10 @@ class Graph:
         self.seen_moves: dict[tuple[int, LocalMove], int] = {}
         self.cut = ""
         self._numbers: dict[int, int] = {}
-        self._deliveries: dict[Effect, _Table[_Delivery]] = {}
+        self._deliveries: dict[Effect, Table[_Delivery]] = {}
         seats = range(len(stepping.stations))
-        self._tables = [_Table(partial(self._options, seat)) for seat in seats]
-        self._ending = _Table(self._ending_bits)
+        self.options = [Table(partial(self._options, seat)) for seat in seats]
+        self._ending = Table(self._ending_bits)
         try:
             self._add(self._packed(dict(enumerate(stepping.first()))), -1)
         except TooComplex as error:
@@ -70,12 +70,16 @@ class Graph:
     def finished(self) -> bool:
         return len(self.steppers) == len(self.states) and not self.cut
 
+    @property
+    def overflows(self) -> bool:
+        return any(incident.kind == "overflow" for incident in self.incidents)
+
     def search(self, most: int, progress: Callable[[int, int], None] | None = None) -> None:
         """Go on until all states are expanded, or there are more than `most`.
 
         With many seats each state takes more memory, so the limit is lower.
         """
-        seats = len(self._tables)
+        seats = len(self.options)
         most = min(most, most * _FEW_SEATS // seats + 1)
         expand = self._expand_slowly if self.stepping.wiring.dynamic else self._expand
         while len(self.steppers) < len(self.states) <= most and not self.cut:
@@ -107,18 +111,22 @@ class Graph:
                 else:
                     yield each, self._packed(dict(enumerate(stations)) | each.stations)
 
+    def choices(self, stations: Sequence[int]) -> Iterator[Iterable[Option]]:
+        """The moves to follow from the state that is being expanded, seat by seat."""
+        return map(getitem, self.options, stations)
+
     def _stop(self, error: TooComplex) -> None:
         self.cut = str(error) or "one step has too many outcomes to list"
 
     def _expand(self, first: int, last: int) -> None:
         """The hot loop."""
-        states, numbers, parents, tables = self.states, self._numbers, self.parents, self._tables
+        states, numbers, parents, choices = self.states, self._numbers, self.parents, self.choices
         add_target, add_label = self.targets.append, self.labels.append
-        fields = Struct(f"<{len(tables)}I")
+        fields = Struct(f"<{len(self.options)}I")
         unpack, size, number_of = fields.unpack, fields.size, numbers.get
         for index in range(first, last):
             state, steppers = states[index], 0
-            for options in map(getitem, tables, unpack(state.to_bytes(size, "little"))):
+            for options in choices(unpack(state.to_bytes(size, "little"))):
                 for change, bits, sends, label in options:
                     after = state + change
                     for place, deliveries in sends:
@@ -179,7 +187,7 @@ class Graph:
             self._packed(happening.stations) - (number << BITS * seat) if happening.stations else 0
         )
 
-    def _options(self, seat: int, number: int) -> list[_Option]:
+    def _options(self, seat: int, number: int) -> list[Option]:
         own = self.stepping.stations[seat]
         station = own.all[number]
         options = []
@@ -194,14 +202,14 @@ class Graph:
             )
         return options
 
-    def _delivering(self, sender: int, effect: Effect) -> _Table[_Delivery]:
+    def _delivering(self, sender: int, effect: Effect) -> Table[_Delivery]:
         def fill(number: int) -> _Delivery:
             happening = self.stepping.delivered(
                 effect, self.stepping.stations[effect.seat].all[number]
             )
             return self._change(effect.seat, number, happening), self._noted(happening, sender)
 
-        return self._deliveries.setdefault(effect, _Table(fill))
+        return self._deliveries.setdefault(effect, Table(fill))
 
 
 def _mover(happening: Happening) -> int:

@@ -67,10 +67,12 @@ class LocalMove(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """`full` names the machines of which `new` would make one too many."""
+    """`full` names the machines of which `new` would make one too many. An object that is not
+    `listening` has an urgent step due, so that its queue makes no difference."""
 
     moves: list[LocalMove]
     full: list[str]
+    listening: bool
 
 
 class _Maker(World):
@@ -84,6 +86,7 @@ class _Maker(World):
         super().__init__(solver, facts)
         self.free = {seat: wiring.seats[seat] for seat in free}
         self.full: list[str] = []
+        self.listening = False
 
     def create(self, machine: str, earlier: int) -> Term | None:
         names = [seat.name for seat in self.free.values() if seat.machine.name == machine]
@@ -119,7 +122,7 @@ class Locals:
         if key not in self._known:
             world = _Maker(self.solver, self.points[state].facts, self.wiring, free)
             moves = list(dict.fromkeys(self._new_moves(state, head, world)))
-            self._known[key] = Moves(moves, world.full)
+            self._known[key] = Moves(moves, world.full, world.listening)
             if world.unsure:
                 self.blur = "the solver could not tell whether a step is possible"
         return self._known[key]
@@ -128,7 +131,7 @@ class Locals:
         if state <= STARTING:
             return state
         moment, facts = self.points[state]
-        return self._number(Point(self._rewritten(moment, rewrite), facts))
+        return self._number(Point(self.stepper.rewritten(moment, rewrite), facts))
 
     def _new_moves(self, state: int, head: Occurrence | None, world: _Maker) -> Iterator[LocalMove]:
         if state == STARTING:
@@ -140,13 +143,14 @@ class Locals:
         steps = [each._replace(urgent=True) for each in due if each.kind != "idle"]
         yield from self._as_moves(state, moment, steps, world)
         for rest in (each for each in due if each.kind == "idle"):
+            world.listening = True
             own = world.after(rest, partial(self.wiring.unprompted, self.stepper, world=world))
             yield from self._as_moves(state, moment, own, world)
             taken = world.after(rest, partial(self._taking, head, world)) if head else []
             yield from self._as_moves(state, moment, taken, world, head)
             steps += own + taken
         for fact in narrowings(self.stepper.layout, moment, steps, world):
-            for point in canonical(moment, (*world.facts, fact), self._rewritten, world):
+            for point in canonical(moment, (*world.facts, fact), self.stepper.rewritten, world):
                 yield LocalMove(state, self._number(point), "narrowed", Step("silent"))
 
     def _opened(self, moment: Moment, world: World) -> Moment:
@@ -155,7 +159,7 @@ class Locals:
             slots = zip(moment.values, self.stepper.layout.sorts, strict=True)
             values = (world.fresh(sort) if value is OPEN else value for value, sort in slots)
             moment = moment._replace(values=tuple(values))
-        return cast(Moment, opened(moment, self._rewritten, world))
+        return cast(Moment, opened(moment, self.stepper.rewritten, world))
 
     def _taking(self, event: Occurrence, world: _Maker, moment: Moment) -> list[Outcome]:
         """A message whose arguments do not fit enables nothing, so it is lost."""
@@ -199,7 +203,7 @@ class Locals:
                 effects = tuple(filter(None, choice))
                 for (after, sent), known in self._enumerated((moment, effects), facts, world):
                     closed = self._closed(after, sent, known)
-                    for point in canonical(after, known, self._rewritten, world):
+                    for point in canonical(after, known, self.stepper.rewritten, world):
                         yield self._number(point), closed
 
     def _without_sender(self, moment: Moment) -> Moment:
@@ -296,11 +300,8 @@ class Locals:
     def _name(self) -> str:
         return self.wiring.seats[self.seat].name
 
-    def _rewritten(self, moment: Moment, rewrite: Rewrite) -> Moment:
-        return moment.rewritten(rewrite, self.stepper.layout.sorts)
-
     def _both(self, result: _Result, rewrite: Rewrite) -> _Result:
-        moment = self._rewritten(result[0], rewrite)
+        moment = self.stepper.rewritten(result[0], rewrite)
         return moment, tuple(e._replace(event=e.event.rewritten(rewrite)) for e in result[1])
 
 

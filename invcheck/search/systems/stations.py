@@ -1,8 +1,9 @@
 """An object together with its queue, numbered, so that a step is a table look-up.
 
-The partial-order reduction lives here. A message that an object takes without sending anything,
-when that is all it can do, commutes with every step of every other object. So it is taken at once,
-and the states between are never stored. This can hide only a full queue: see `bounds`.
+Half of the partial-order reduction lives here, and the rest in `foremost`. A message that an object
+takes without sending anything, when that is all it can do, commutes with every step of every other
+object. So it is taken at once, and the states between are never stored. This can hide only a full
+queue: see `bounds`.
 """
 
 from collections.abc import Callable, Hashable
@@ -58,15 +59,21 @@ class Stations:
     def hastened(self, station: Station) -> tuple[Station, list[LocalMove]]:
         """The station after the moves that nobody else can notice, and those moves."""
         taken: list[LocalMove] = []
-        while self._view and station.queue:
-            moves, _ = self.locals.moves(station.state, station.queue[0])
-            if len(moves) != 1 or not moves[0].takes or moves[0].effects or moves[0].fault:
+        while station.queue and (move := self.only_move(station)) and move.takes:
+            if move.effects:
                 break
-            if self._view(moves[0].after) != self._view(station.state):
-                break
-            taken += moves
-            station = self.after(station, moves[0])
+            taken.append(move)
+            station = self.after(station, move)
         return station, taken
+
+    def only_move(self, station: Station) -> LocalMove | None:
+        """All that the object can do, whatever else arrives, if no invariant can tell."""
+        if not self._view:
+            return None
+        moves, _, listening = self.locals.moves(station.state, next(iter(station.queue), None))
+        if len(moves) != 1 or moves[0].fault or (listening and not station.queue):
+            return None
+        return moves[0] if self._view(moves[0].after) == self._view(station.state) else None
 
     def forgetting(self, station: Station, name: str) -> Station:
         """The station once the object of that name is deleted, and its seat may be filled again."""

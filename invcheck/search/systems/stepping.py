@@ -68,7 +68,7 @@ class Stepping:
         free = (
             at for at, each in enumerate(stations) if each.state == ABSENT and not seats[at].filled
         )
-        moves, full = self.stations[seat].locals.moves(
+        moves, full, _ = self.stations[seat].locals.moves(
             station.state, next(iter(station.queue), None), tuple(free)
         )
         for machine in full:
