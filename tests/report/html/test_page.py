@@ -80,7 +80,7 @@ def test_a_hidden_finding_leaves_its_verdict(tmp_path):
 def test_bad_input_is_shown(tmp_path):
     root = page(tmp_path, model=ROOM.replace("-> Harsh", "-> Hrash"))
     assert texts(root, "//strong[contains(@class, 'outcome')]") == ["✗ Input errors"]
-    assert texts(root, "//mark") == ["Mild -> Hrash : turn"]
+    assert texts(root, "//mark") == ["Hrash"]
 
 
 def test_every_kind_of_statement_lies_inside_the_picture(tmp_path):
