@@ -8,7 +8,7 @@ from invcheck.model.source import Formula, Parameter
 from invcheck.notations import code
 from invcheck.notations.label import read_actions, read_arguments
 from invcheck.notations.scanning import Text
-from invcheck.notations.xmi.classes import actions_in, written_features
+from invcheck.notations.xmi.classes import actions_in, callees, writes
 from invcheck.notations.xmi.export import Item
 from invcheck.notations.xmi.values import body_of, code_of, formula, rounds
 from invcheck.notations.xmi.variables import Variables
@@ -34,7 +34,12 @@ def read_behaviors(
             )
             actions += variables.forgotten(variables.declared, behavior.span)
         else:
-            actions += read_code(code_of(behavior), behavior, variables, given)
+            operations = [each.name for each in behavior.all("specification", needed=False)]
+            text = code_of(behavior) or "".join(f"{name}();" for name in operations if name)
+            actions += read_code(text, behavior, variables, given)
+            if operations and not body_of(behavior) and not actions_in(behavior):
+                uncalled = [name for name in operations if name not in code.mentioned(text)]
+                actions += variables.forgotten(variables.behind(uncalled), behavior.span)
             actions += _activity(behavior, variables)
     return tuple(actions)
 
@@ -55,7 +60,8 @@ def _activity(activity: Item, variables: Variables) -> tuple[Action, ...]:
         steps += [Send(each.name, (), span) for each in node.all("signal", needed=False)]
         steps += [Call(each.name, (), span) for each in node.all("operation", needed=False)]
     text = "\n".join([*(step.name for step in steps), *map(code_of, nodes)])
-    touched = [*written_features(activity), *code.mentioned(text), *variables.behind_calls(text)]
+    touched = [*writes(activity), *code.mentioned(text), *variables.behind_calls(text)]
+    touched += variables.behind(callees(activity))
     actions = (*(Branch(None, (s,), (), span) for s in steps), *variables.forgotten(touched, span))
     if actions or any(map(body_of, nodes)):
         help = "what it sends may go unsent, and what it writes is unknown afterwards"

@@ -10,7 +10,8 @@ from invcheck.model.machine import Variable
 from invcheck.model.source import Formula, Parameter
 from invcheck.notations.code import assigned, mentioned
 from invcheck.notations.xmi.export import Export, Item, nearest_name, unique
-from invcheck.notations.xmi.values import body_of, formula, text_of
+from invcheck.notations.xmi.rules import Rules
+from invcheck.notations.xmi.values import body_of, code_of, formula, text_of
 from logic.errors import FormulaError
 from logic.graphs import reachable
 from logic.sorts import BOOL, INT, REAL, STRING, UNTYPED, Sort
@@ -18,6 +19,8 @@ from logic.terms import Const
 from logic.typecheck import Scope, typecheck
 
 _CLASSES = ("Class", "Component", "Actor", "Interface", "Node", "Device", "AssociationClass")
+_BEHAVIORS = ("OpaqueBehavior", "FunctionBehavior", "Activity")
+_NODES = ("node", "ownedNode", "structuredNode", "executableNode")
 _PRIMITIVES = {
     BOOL: re.compile(r"bool(ean)?"),
     INT: re.compile(r"(unsigned ?|u)?(int(eger|\d+(_t)?)?|long|short|byte)|(unlimited)?natural"),
@@ -27,10 +30,14 @@ _PRIMITIVES = {
 _TYPE_ADDRESS = re.compile(r"(?:.*#|EA[^_]*_+)?E?(.*?)(?:_id)?", re.DOTALL)
 
 
+BEHAVIOR_ROLES = ("entry", "exit", "doActivity", "effect")
+
+
 class Classes:
     def __init__(self, export: Export):
         self._export = export
         self._names: dict[Export, dict[Item, str]] = {}
+        self.rules = Rules()
         self.enums: dict[str, Enum] = {}
 
     def machine_name(self, machine: Item) -> str:
@@ -47,8 +54,10 @@ class Classes:
             for attribute in classifier.owned_as("ownedAttribute"):
                 sort = self._sort(attribute)
                 if sort != UNTYPED and attribute.name.isidentifier():
-                    initial = _default(attribute, sort)
-                    constant = attribute.get("isReadOnly") == "true"
+                    # A derived attribute follows others, though nothing may assign it.
+                    stored = attribute.get("isDerived") != "true"
+                    initial = _default(attribute, sort) if stored else None
+                    constant = stored and attribute.get("isReadOnly") == "true"
                     variable = Variable(attribute.name, sort, attribute.span, initial, constant)
                     found.setdefault(attribute.name, variable)
         return list(found.values())
@@ -78,15 +87,14 @@ class Classes:
         return specific
 
     def assigned_behind(self, names: list[str]) -> list[str]:
-        """What the methods of these operations assign to, directly or through others."""
+        """What the operations and behaviors of these names write, directly or through others."""
         called = reachable(
             (name for name in names if name in self._methods),
             lambda name: (
                 n for m in self._methods[name] for n in _names_in(m) if n in self._methods
             ),
         )
-        methods = [method for name in called for method in self._methods[name]]
-        return [name for m in methods for name in (*assigned(body_of(m)), *written_features(m))]
+        return [written for name in called for m in self._methods[name] for written in writes(m)]
 
     @cached_property
     def _methods(self) -> dict[str, list[Item]]:
@@ -94,6 +102,10 @@ class Classes:
         for operation in self._export.all("Operation"):
             for method in operation.all("method", needed=False):
                 methods[operation.name].append(method)
+        for behavior in (each for kind in _BEHAVIORS for each in self._export.all(kind)):
+            if behavior.element.tag not in BEHAVIOR_ROLES:
+                for named in (behavior, *behavior.all("specification", needed=False)):
+                    methods[named.name].append(behavior)
         return methods
 
     def _sort(self, typed: Item) -> Sort:
@@ -138,13 +150,31 @@ def with_generals(classifier: Item) -> list[Item]:
     return reachable([classifier], _generals)
 
 
-def actions_in(activity: Item) -> list[Item]:
-    return [Item(node, activity.export) for node in activity.element.iter("node")]
+def actions_in(behavior: Item) -> list[Item]:
+    """The nodes of an activity, or the behaviors of a machine that serves as one."""
+    if not len(behavior.element):
+        return []
+    nodes = behavior.element.iterdescendants(*_NODES, *BEHAVIOR_ROLES)
+    return [Item(node, behavior.export) for node in nodes]
 
 
-def written_features(activity: Item) -> list[str]:
-    writers = (node for node in actions_in(activity) if not node.kind.startswith("Read"))
-    return [each.name for node in writers for each in node.all("structuralFeature", needed=False)]
+def writes(behavior: Item) -> list[str]:
+    """The names that the behavior itself assigns to."""
+    nodes = actions_in(behavior)
+    writers = (node for node in nodes if not node.kind.startswith("Read"))
+    return [
+        *(name for each in (behavior, *nodes) for name in assigned(code_of(each))),
+        *(each.name for node in writers for each in node.all("structuralFeature", needed=False)),
+    ]
+
+
+def callees(activity: Item) -> list[str]:
+    return [
+        each.name
+        for node in actions_in(activity)
+        for role in ("operation", "behavior")
+        for each in node.all(role, needed=False)
+    ]
 
 
 def _machine_names(export: Export) -> dict[Item, str]:
@@ -156,8 +186,8 @@ def _machine_names(export: Export) -> dict[Item, str]:
 
 
 def _names_in(method: Item) -> list[str]:
-    called = (each for node in actions_in(method) for each in node.all("operation", needed=False))
-    return [*mentioned(body_of(method)), *(operation.name for operation in called)]
+    texts = (body_of(method), *map(code_of, actions_in(method)))
+    return [*mentioned("\n".join(texts)), *callees(method)]
 
 
 def _generals(classifier: Item) -> Iterator[Item]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from invcheck.model.names import loose
-from invcheck.model.scenario import Invariant, Mark, Statement
+from invcheck.model.scenario import Invariant, Mark, Statement, owner_of
 from invcheck.model.source import Formula, Guard, Span
 from invcheck.notations.code import excerpt
 from invcheck.notations.xmi.classes import Classes
@@ -15,7 +15,7 @@ from invcheck.notations.xmi.lifelines import Participant
 from invcheck.notations.xmi.values import guard_of, text_of, unwrapped
 from invcheck.notations.xmltree import one_line
 from logic.fold import substitute
-from logic.terms import App, Const, Term, Var, subterms
+from logic.terms import FALSE, App, Const, Term, Var, subterms
 
 _WORDS = re.compile(r"[\w .-]+")
 
@@ -37,6 +37,10 @@ class Conditions:
             if len(owners := self._owners.get(var.name, [])) == 1
         }
         return guard._replace(term=substitute(guard.term, prefixed, folding=False))
+
+    def is_test(self, guard: Term) -> bool:
+        """Whether it is false, or reads a lifeline's attribute."""
+        return guard is FALSE or any(owner_of(v.name, self._machines)[0] for v in guard.variables)
 
     def invariant(self, item: Item, lifeline: str, *, leading: bool) -> Iterator[Statement]:
         """A state that is named above a lifeline's first message is where its machine begins."""

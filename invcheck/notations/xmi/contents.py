@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from invcheck.model.machine import TOP
 from invcheck.notations.xmi.export import Export, Item, unique
+from invcheck.notations.xmi.inheritance import inherited_name, members, versions
 
 VERTICES = ("State", "FinalState", "Pseudostate")
 
@@ -53,14 +54,14 @@ def places_in(machine: Item, adopted: list[Item]) -> dict[Item, Place]:
     taken: dict[str, int] = {}
 
     def enter(owner: Item, parent: str, more: list[Item]) -> None:
-        regions = [(r.name, r.owned(*VERTICES)) for r in owner.owned("Region")]
+        regions = [(r.name, members(r, *VERTICES)) for r in members(owner, "Region")]
         regions = [(name, vertices) for name, vertices in regions if vertices] or [("", [])]
-        regions[0][1].extend([*owner.owned(*VERTICES), *more])
+        regions[0][1].extend([*members(owner, *VERTICES), *more])
         region_names: dict[str, int] = {}
         for name, vertices in regions:
             region = unique(name or "Region", region_names) if len(regions) > 1 else ""
             for vertex in vertices:
-                own = vertex.name or f"[{vertex.get('kind') or vertex.kind}]"
+                own = inherited_name(vertex) or f"[{vertex.get('kind') or vertex.kind}]"
                 path = unique(f"{parent}.{own}" if parent else own, taken)
                 on_border = vertex.get("kind") in ("entryPoint", "exitPoint")
                 places[vertex] = Place(path, parent, "" if on_border else region)
@@ -69,6 +70,15 @@ def places_in(machine: Item, adopted: list[Item]) -> dict[Item, Place]:
 
     enter(machine, TOP, adopted)
     return places
+
+
+def inherited_transitions(machine: Item) -> list[Item]:
+    return [
+        transition
+        for base in versions(machine)[1:]
+        for transition in base.export.all("Transition")
+        if _machine_around(transition) == base
+    ]
 
 
 def _machine_around(item: Item) -> Item | None:

@@ -30,6 +30,7 @@ _IMPLIED_KINDS = {
     "operand": "InteractionOperand",
     "ownedAttribute": "Property",
     "ownedOperation": "Operation",
+    "ownedRule": "Constraint",
     "region": "Region",
     "transition": "Transition",
     "trigger": "Trigger",
@@ -87,6 +88,10 @@ class Export(XmlFile):
     def tool(self) -> str:
         notes = self.root.find("{*}Documentation")
         return "" if notes is None else notes.get("exporter") or notes.findtext("{*}exporter") or ""
+
+    @cached_property
+    def extends_machines(self) -> bool:
+        return any(each.addresses("extendedStateMachine") for each in self.all("StateMachine"))
 
     def path(self, element: Element | None) -> str:
         """The element's qualified name."""

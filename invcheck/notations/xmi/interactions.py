@@ -14,7 +14,7 @@ from invcheck.model.scenario import (
     Scenario,
     Statement,
 )
-from invcheck.model.source import InputError, Prose
+from invcheck.model.source import Formula, InputError, Prose
 from invcheck.notations.xmi.classes import Classes
 from invcheck.notations.xmi.conditions import Conditions
 from invcheck.notations.xmi.export import Item
@@ -197,11 +197,17 @@ class InteractionReader:
         return Fragment(cast("Operator", operator), tuple(operands), span, turns, names)
 
     def _operand(self, operand: Item, *, guarded: bool) -> Operand:
-        constraint = operand.one("guard") if guarded else None
+        """Where the operator takes no guard, words there are a title. A test still holds."""
+        span, constraint = operand.span, operand.one("guard")
         if constraint and _TURNS.fullmatch(text_of(constraint)):
             constraint = None
         guard = self._conditions.guard(constraint, (constraint or operand).span)
-        return Operand(self._statements(self._parts(operand)), operand.span, guard)
+        read = Operand(self._statements(self._parts(operand)), span, guard)
+        if guarded:
+            return read
+        if isinstance(guard, Formula) and self._conditions.is_test(guard.term):
+            return Operand((Fragment("opt", (read,), span),), span)
+        return read._replace(guard=None)
 
 
 def _ends(message: Item) -> tuple[Item | None, Item | None]:

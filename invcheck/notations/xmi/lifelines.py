@@ -8,6 +8,7 @@ from invcheck.notations.xmi.classes import Classes, machine_of, type_of
 from invcheck.notations.xmi.export import Item, unique
 
 _DEFAULT_NAME = re.compile(r"(.*lifeline\d*)?", re.IGNORECASE)
+_NAME_AND_TYPE = re.compile(r"([^:]*?) ?: ?([^:].*)")
 
 
 class Participant(NamedTuple):
@@ -29,6 +30,8 @@ def participants_of(interaction: Item, classes: Classes) -> dict[Item, Participa
         machine = kind and machine_of(kind)
         type_name = classes.machine_name(machine) if machine else kind.name if kind else ""
         names = [item.name, part.name if part else ""]
+        if not kind and (typed := _NAME_AND_TYPE.fullmatch(item.name)):
+            names, type_name = [typed[1]], typed[2]
         if _DEFAULT_NAME.fullmatch(item.name):
             names.reverse()
         name, *others = dict.fromkeys(filter(None, [*names, type_name or "lifeline"]))

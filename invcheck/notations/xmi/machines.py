@@ -1,24 +1,30 @@
 """A UML state machine."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from invcheck.model.machine import Machine, Transition, Trigger, Vertex, VertexKind
-from invcheck.model.source import Formula, InputError
-from invcheck.notations.code import excerpt
-from invcheck.notations.label import read_label
+from invcheck.model.machine import Machine, Transition, Vertex, VertexKind
+from invcheck.model.source import InputError, Span
+from invcheck.notations.label import Label, read_label
 from invcheck.notations.scanning import Text
 from invcheck.notations.xmi.behaviors import read_behaviors
-from invcheck.notations.xmi.classes import Classes
-from invcheck.notations.xmi.contents import VERTICES, Contents, Place, places_in
+from invcheck.notations.xmi.classes import BEHAVIOR_ROLES, Classes, writes
+from invcheck.notations.xmi.contents import (
+    VERTICES,
+    Contents,
+    Place,
+    inherited_transitions,
+    places_in,
+)
+from invcheck.notations.xmi.contracts import after_methods, promised_names, read_postcondition
 from invcheck.notations.xmi.export import ENTERPRISE_ARCHITECT, Item
 from invcheck.notations.xmi.habits import with_joins, with_regions_merged
-from invcheck.notations.xmi.triggers import ANY_EVENT, Triggers
-from invcheck.notations.xmi.values import code_of, guard_of, text_of
+from invcheck.notations.xmi.inheritance import inherited, inherited_name, members, newest, versions
+from invcheck.notations.xmi.invariants import Invariants
+from invcheck.notations.xmi.triggers import Triggers, event_names, with_any_event_spelt_out
+from invcheck.notations.xmi.values import code_of, guard_of
 from invcheck.notations.xmi.variables import Variables
-from logic.sorts import BOOL
 
 _PSEUDOSTATES: dict[str, VertexKind] = {
     "": "initial",
@@ -34,17 +40,27 @@ _PSEUDOSTATES: dict[str, VertexKind] = {
     "exitpoint": "exitpoint",
     "terminate": "terminate",
 }
-_BEHAVIORS = ("entry", "exit", "doActivity", "effect")
 _DEFER = re.compile(r"(\w+_)?defer")
 _DEFAULT_NAME = re.compile(r"transition.*|tr?_?\d*", re.IGNORECASE)
 
 
 def read_machine(machine: Item, contents: Contents, classes: Classes) -> Machine | None:
     """Nothing, if the machine is empty."""
+    _report_missing_parts(machine)
     places = places_in(machine, list(contents.adopted))
     if not places and not contents.transitions:
         return None
     return _MachineReader(machine, contents.transitions, places, classes).result()
+
+
+def _report_missing_parts(machine: Item) -> None:
+    if any(base.is_reference for base in machine.all("extendedStateMachine")):
+        message = "the machine that this one extends is in a file that is not at hand"
+        machine.warn(message, "what it inherits is left out")
+    for element in machine.element.iter("region", "subvertex", "transition"):
+        if element.get("href"):
+            message = "this part of the machine is kept in another file"
+            Item(element, machine.export).warn(message, "it is left out")
 
 
 class _MachineReader:
@@ -52,32 +68,32 @@ class _MachineReader:
         self, machine: Item, arrows: list[Item], places: dict[Item, Place], classes: Classes
     ):
         self.machine = machine
-        self.arrows = arrows
-        self.places = places
+        self.written = len(arrows)
+        self.arrows = arrows = newest([*inherited_transitions(machine), *arrows])
+        self.places = {older: place for item, place in places.items() for older in versions(item)}
         self.classes = classes
-        behaviors = (b for owner in (*places, *arrows) for f in _BEHAVIORS for b in owner.all(f))
-        self.variables = Variables(machine, behaviors, classes)
+        self.variables = Variables(machine, set(_assigned([*places], arrows)), classes)
+        self.invariants = Invariants(classes.rules, self.variables)
         self.triggers = Triggers(classes, self.variables.declared)
-        self.has_triggers = any(arrow.all("trigger") for arrow in arrows)
+        self.has_triggers = any(inherited(arrow, "trigger") for arrow in arrows)
         self.vertices = {place.id: self._vertex(item, place) for item, place in places.items()}
 
     def result(self) -> Machine:
-        if self.machine.addresses("extendedStateMachine"):
-            self.machine.warn("what this machine inherits from the one it extends is left out")
         transitions = [each for arrow in self.arrows for each in self._transition(arrow)]
+        vertices = with_joins(with_regions_merged(self.vertices, transitions), transitions)
         states = sum(
             v.kind in ("state", "final") and v.name != "[*]" for v in self.vertices.values()
         )
         return Machine(
             self.classes.machine_name(self.machine),
             self.machine.span,
-            with_joins(with_regions_merged(self.vertices, transitions), transitions),
-            self._with_any_event_spelt_out(transitions),
+            *with_any_event_spelt_out(vertices, transitions, self.machine.export.all("Signal")),
             tuple(self.variables.declared.values()),
             self.triggers.events,
+            predicates=tuple(self.invariants.of_machine(self.machine, self.arrows)),
             aliases=(*filter(None, [self.machine.name]), self._address(self.machine)),
             lenient=True,
-            written=(states, len(self.arrows)),
+            written=(states, self.written),
         )
 
     def _address(self, machine: Item) -> str:
@@ -86,30 +102,21 @@ class _MachineReader:
 
     def _vertex(self, item: Item, place: Place) -> Vertex:
         kind = _kind_of(item)
-        nameless = kind == "initial" or (kind == "final" and not item.name)
-        name = "[*]" if nameless else item.name or kind
+        name = inherited_name(item)
+        if kind == "initial" or (kind == "final" and not name):
+            name = "[*]"
+        name = name or ("(unnamed)" if kind == "state" else kind)
         vertex = Vertex(place.id, name, kind, item.span, place.parent, place.region)
-        if kind != "state":
+        if kind not in ("state", "final"):
             return vertex
         return vertex._replace(
-            predicates=tuple(self._predicates(item)),
-            entry=read_behaviors(item.all("entry"), self.variables),
-            exit=read_behaviors(item.all("exit"), self.variables),
-            do=read_behaviors(item.all("doActivity"), self.variables),
-            defers=_event_names(self.triggers.of(item, "deferrableTrigger")),
+            predicates=tuple(self.invariants.of_state(item)),
+            entry=read_behaviors(inherited(item, "entry"), self.variables),
+            exit=read_behaviors(inherited(item, "exit"), self.variables),
+            do=read_behaviors(inherited(item, "doActivity"), self.variables),
+            defers=event_names(self.triggers.of(item, "deferrableTrigger")),
             submachine=self._submachine_name(item),
         )
-
-    def _predicates(self, state: Item) -> Iterator[Formula]:
-        for constraint in state.all("stateInvariant"):
-            predicate = guard_of(constraint, constraint.span, self.variables.declared)
-            if isinstance(predicate, Formula) and self.variables.fits(predicate.term, BOOL):
-                yield predicate
-            elif predicate:
-                message = (
-                    f"the invariant `{excerpt(text_of(constraint))}` is no formula that we read"
-                )
-                constraint.warn(message, "it is neither assumed nor checked")
 
     def _submachine_name(self, state: Item) -> str:
         if not (inner := _submachine(state)):
@@ -123,7 +130,7 @@ class _MachineReader:
 
     def _transition(self, arrow: Item) -> Iterator[Transition]:
         internal = arrow.get("kind").lower() == "internal"
-        ends = [arrow.one("source"), None if internal else arrow.one("target")]
+        ends = [_first(arrow, "source"), None if internal else _first(arrow, "target")]
         source, target = (end and self._end(end) for end in ends)
         if not source or not (target or internal):
             arrow.warn(
@@ -134,14 +141,10 @@ class _MachineReader:
         if not arrow.name:
             path = " → ".join(end.name or _kind_of(end) for end in ends if end)
             span = span._replace(element=f"{span.element}::{path}")
-        triggers = self.triggers.of(arrow, "trigger")
-        given = [each for trigger in triggers for each in self.triggers.parameters(trigger)]
-        constraint = arrow.one("guard") or arrow.one("preCondition")
-        guard = guard_of(constraint, span, self.variables.declared)
-        actions = read_behaviors(arrow.all("effect"), self.variables, given)
+        triggers, guard, actions = self._label(arrow, span)
         if internal and not guard and source in self.vertices and _defers(arrow):
             state = self.vertices[source]
-            self.vertices[source] = state._replace(defers=(*state.defers, *_event_names(triggers)))
+            self.vertices[source] = state._replace(defers=(*state.defers, *event_names(triggers)))
             return
         if self._is_labelled_by_name(arrow, source, ends):
             label = read_label(Text(arrow.name, span), lenient=True)
@@ -161,17 +164,31 @@ class _MachineReader:
             bare=not (triggers or guard or actions),
         )
 
+    def _label(self, arrow: Item, span: Span) -> Label:
+        variables = self.variables
+        triggers = self.triggers.of(arrow, "trigger")
+        given = [each for trigger in triggers for each in self.triggers.parameters(trigger)]
+        constraint = _first(arrow, "guard") or _first(arrow, "preCondition")
+        guard = guard_of(constraint, span, variables.declared)
+        actions = read_behaviors(inherited(arrow, "effect"), variables, given)
+        if postcondition := _first(arrow, "postCondition"):
+            actions += read_postcondition(postcondition, variables, given)
+        elif called := [each.name for each in triggers if each.name in self.triggers.operations]:
+            guard, unknown = after_methods(called, guard, arrow, span, variables)
+            actions = unknown + actions
+        return Label(triggers, guard, actions)
+
     def _end(self, end: Item) -> str:
         """The id of a vertex, which for an entry or exit point may lie in a submachine."""
         if end in self.places:
             return self.places[end].id
         if end.kind == "ConnectionPointReference":
-            point = end.one("entry") or end.one("exit")
             holders = [next(end.owners())]
+            point = _point_meant(end, holders[0])
         else:
             point = end
             around = set(end.owners())
-            holders = [state for state in self.places if _submachine(state) in around]
+            holders = newest([state for state in self.places if _submachine(state) in around])
         if len(holders) != 1 or holders[0] not in self.places:
             return ""
         state, inner = self.places[holders[0]].id, _submachine(holders[0])
@@ -187,23 +204,30 @@ class _MachineReader:
         from_state = source in self.vertices and self.vertices[source].kind == "state"
         return from_state and not tells_its_ends and name.count("[") == name.count("]") < 2
 
-    def _with_any_event_spelt_out(self, transitions: list[Transition]) -> tuple[Transition, ...]:
-        """`all` takes each known event for which its state has no transition of its own."""
-        if not any(ANY_EVENT in arrow.triggers for arrow in transitions):
-            return tuple(transitions)
-        taken: dict[str, set[str]] = defaultdict(set)
-        known = dict.fromkeys(signal.name for signal in self.machine.export.all("Signal"))
-        for arrow in transitions:
-            names = _event_names(arrow.triggers)
-            taken[arrow.source].update(names)
-            known |= dict.fromkeys(names)
 
-        def spelt_out(arrow: Transition) -> Transition:
-            others = [Trigger("event", n) for n in known if n and n not in taken[arrow.source]]
-            named = [trigger for trigger in arrow.triggers if trigger != ANY_EVENT]
-            return arrow._replace(triggers=(*named, *(others or [Trigger("optional", "all")])))
+def _assigned(vertices: list[Item], arrows: list[Item]) -> Iterator[str]:
+    for owner in (*vertices, *arrows):
+        for role in BEHAVIOR_ROLES:
+            yield from (name for each in inherited(owner, role) for name in writes(each))
+    for arrow in arrows:
+        yield from (n for each in inherited(arrow, "postCondition") for n in promised_names(each))
 
-        return tuple(spelt_out(t) if ANY_EVENT in t.triggers else t for t in transitions)
+
+def _first(item: Item, feature: str) -> Item | None:
+    return next(iter(inherited(item, feature)), None)
+
+
+def _point_meant(reference: Item, state: Item) -> Item | None:
+    """StarUML lets a connection point reference go by its name alone."""
+    inner = _submachine(state)
+    if (point := reference.one("entry") or reference.one("exit")) or not inner:
+        return point
+    for each in places_in(inner, []):
+        if each.get("kind") in ("entryPoint", "exitPoint") and each.name == reference.name:
+            return each
+    message = "this connection point names no entry or exit point of the submachine"
+    reference.warn(message, "its transitions are read as those of the state")
+    return None
 
 
 def _kind_of(vertex: Item) -> VertexKind:
@@ -214,10 +238,6 @@ def _kind_of(vertex: Item) -> VertexKind:
     return _PSEUDOSTATES[written]
 
 
-def _event_names(triggers: tuple[Trigger, ...]) -> tuple[str, ...]:
-    return tuple(each.name for each in triggers if each.kind == "event" and each != ANY_EVENT)
-
-
 def _defers(arrow: Item) -> bool:
     """In a tool that has no deferral, people write it as UML draws it: `event / defer`."""
     return any(_DEFER.fullmatch(code_of(effect)) for effect in arrow.all("effect"))
@@ -225,9 +245,9 @@ def _defers(arrow: Item) -> bool:
 
 def _submachine(state: Item) -> Item | None:
     """One with no vertex counts as none. Visual Paradigm wraps it in a second machine."""
-    outer = state if state.kind == "StateMachine" else state.one("submachine")
+    outer = state if state.kind == "StateMachine" else _first(state, "submachine")
     for machine in (outer, *outer.owned("StateMachine")) if outer else ():
-        filled = any(region.owned(*VERTICES) for region in machine.owned("Region"))
+        filled = any(members(region, *VERTICES) for region in members(machine, "Region"))
         if machine.is_reference or (filled and machine.kind == "StateMachine"):
             return machine
     return None

@@ -1,15 +1,17 @@
 """Triggers, and the events that they stand for."""
 
 import re
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 
-from invcheck.model.machine import Event, Trigger
+from invcheck.model.machine import Event, Transition, Trigger, Vertex
 from invcheck.model.names import loose
 from invcheck.model.source import Formula, Parameter
 from invcheck.notations.label import read_trigger
 from invcheck.notations.scanning import Text
 from invcheck.notations.xmi.classes import Classes
 from invcheck.notations.xmi.export import ENTERPRISE_ARCHITECT, Item
+from invcheck.notations.xmi.inheritance import versions
 from invcheck.notations.xmi.values import guard_of, text_of
 from invcheck.notations.xmltree import one_line
 from logic.sorts import UNTYPED
@@ -27,6 +29,7 @@ class Triggers:
         self._classes = classes
         self._declared = declared
         self._events: dict[str, Event] = {}
+        self.operations: set[str] = set()
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -41,7 +44,9 @@ class Triggers:
         return event.parameters if event else ()
 
     def of(self, owner: Item, feature: str) -> tuple[Trigger, ...]:
-        return tuple(dict.fromkeys(t for each in owner.all(feature) for t in self._read(each)))
+        """StarUML writes each trigger twice."""
+        written = (each for version in versions(owner) for each in version.all(feature))
+        return tuple({t[:3]: t for each in written for t in self._read(each)}.values())
 
     def _read(self, trigger: Item) -> Iterator[Trigger]:
         event = trigger.one("event") or trigger
@@ -65,6 +70,8 @@ class Triggers:
             yield Trigger("optional")
 
     def _message(self, message: Item) -> Trigger:
+        if message.kind == "Operation":
+            self.operations.add(message.name)
         if (key := loose(message.name)) not in self._events:
             self._events[key] = Event(message.name, self._classes.parameters(message), message.span)
         return Trigger("event", message.name, tuple(p.name for p in self._events[key].parameters))
@@ -75,3 +82,40 @@ class Triggers:
             return Trigger("when", condition.text, condition=condition)
         words = one_line(text_of(event.one("changeExpression"))) or event.name or trigger.name
         return Trigger("optional", f"when({words})")
+
+
+def event_names(triggers: Iterable[Trigger]) -> tuple[str, ...]:
+    return tuple(each.name for each in triggers if each.kind == "event")
+
+
+def with_any_event_spelt_out(
+    vertices: tuple[Vertex, ...], transitions: list[Transition], signals: list[Item]
+) -> tuple[tuple[Vertex, ...], tuple[Transition, ...]]:
+    """`all` stands for each known event for which its state has no transition of its own."""
+    anything = ANY_EVENT.name
+    if not any(anything in v.defers for v in vertices) and not any(
+        ANY_EVENT in t.triggers for t in transitions
+    ):
+        return vertices, tuple(transitions)
+    taken: dict[str, set[str]] = defaultdict(set)
+    for arrow in transitions:
+        taken[arrow.source].update(event_names(arrow.triggers))
+    named = (name for arrow in transitions for name in event_names(arrow.triggers))
+    known = dict.fromkeys((*(signal.name for signal in signals), *named))
+
+    def others(state: str) -> list[str]:
+        return [name for name in known if name not in ("", anything) and name not in taken[state]]
+
+    def taking(arrow: Transition) -> Transition:
+        rest = [Trigger("event", name) for name in others(arrow.source)]
+        own = [trigger for trigger in arrow.triggers if trigger != ANY_EVENT]
+        return arrow._replace(triggers=(*own, *(rest or [Trigger("optional", "all")])))
+
+    def deferring(state: Vertex) -> Vertex:
+        names = (name for name in (*state.defers, *others(state.id)) if name != anything)
+        return state._replace(defers=tuple(dict.fromkeys(names)))
+
+    return (
+        tuple(deferring(v) if anything in v.defers else v for v in vertices),
+        tuple(taking(t) if ANY_EVENT in t.triggers else t for t in transitions),
+    )

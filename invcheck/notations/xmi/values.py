@@ -16,6 +16,9 @@ _UNSET_LITERALS = {
     **dict.fromkeys(("LiteralInteger", "LiteralReal", "LiteralUnlimitedNatural"), "0"),
 }
 _MOST_LEVELS = 16
+_DEFAULT_NAME = re.compile(
+    r"\w*(constraint|guard|invariant|rule|specification)[\s_\d]*", re.IGNORECASE
+)
 _ROUNDING_LANGUAGE = re.compile(r"c(\+\+|pp|#)?|java|r?alf|spel", re.IGNORECASE)
 _DIVISION = re.compile(rf"{STRING}|([/%])")
 _PASCAL_VALUE = re.compile(r"(?<=:=)[^;\n]*")
@@ -47,6 +50,14 @@ def text_of(item: Item | None, level: int = 0) -> str:
     if named := item.one("instance") or item.one("behavior"):
         return body_of(named) or (f"{named.name}()" if item.get("behavior") else named.name)
     return composed(item.get("specification")) or _UNSET_LITERALS.get(item.kind, "")
+
+
+def wording_of(constraint: Item | None) -> str:
+    """What a constraint says. Where it says nothing, people have typed it as its name."""
+    text = unwrapped(text_of(constraint))
+    if not constraint or text.lower() not in ("", "undefined"):
+        return text
+    return "" if _DEFAULT_NAME.fullmatch(constraint.name) else unwrapped(constraint.name)
 
 
 def body_of(item: Item) -> str:
@@ -101,8 +112,10 @@ def unwrapped(text: str) -> str:
 
 
 def guard_of(constraint: Item | None, span: Span, declared: Container[str] = ()) -> Guard:
-    text = unwrapped(text_of(constraint))
-    if not constraint or text in ("", "undefined"):
+    if constraint and constraint.is_reference:
+        constraint.warn("this constraint is in a file that is not at hand", "it may hold or not")
+        return Prose(constraint.name or constraint.get("href"), span)
+    if not constraint or not (text := wording_of(constraint)):
         return None
     if text.lower() == "else":
         return Else(span)

@@ -1,26 +1,26 @@
 """One machine's variables, and what code may do to them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from invcheck.model.actions import Action, Forget
+from invcheck.model.names import loose
 from invcheck.model.source import Parameter, Span
 from invcheck.notations import code
-from invcheck.notations.xmi.classes import Classes, written_features
+from invcheck.notations.xmi.classes import Classes
 from invcheck.notations.xmi.export import Item
-from invcheck.notations.xmi.values import code_of
 from logic.errors import FormulaError
 from logic.inference import infer_sorts
 from logic.sorts import UNTYPED, Sort
 from logic.terms import Term, Var
 from logic.typecheck import Scope, typecheck
 
+_SETTER = re.compile(r"\bset_?(\w+)\s*\(")
+
 
 class Variables:
-    def __init__(self, machine: Item, behaviors: Iterable[Item], classes: Classes):
+    def __init__(self, machine: Item, assigned: set[str], classes: Classes):
         self._classes = classes
-        assigned: set[str] = set()
-        for behavior in behaviors:
-            assigned.update(code.assigned(code_of(behavior)), written_features(behavior))
         self.declared = {
             each.name: each._replace(constant=each.constant and each.name not in assigned)
             for each in classes.variables(machine)
@@ -35,11 +35,18 @@ class Variables:
         enums = {v.sort.name: v.sort for v in self.declared.values() if v.sort.kind == "enum"}
         self._scope = Scope(names, sorts=enums)
 
-    def fits(self, term: Term, sort: Sort | None, given: Sequence[Parameter] = ()) -> bool:
-        """Whether the term can have that type, whatever its undeclared names stand for."""
+    def fits(
+        self,
+        term: Term,
+        sort: Sort | None,
+        given: Sequence[Parameter] = (),
+        *,
+        guessing: bool = True,
+    ) -> bool:
+        """Whether the term can have that type, `guessing` what its undeclared names stand for."""
         scope = Scope({p.name: Var(*p) for p in given if p.sort != UNTYPED}, self._scope)
         try:
-            guessed = infer_sorts([(term, sort)], scope)
+            guessed = infer_sorts([(term, sort)], scope) if guessing else {}
             typecheck(term, Scope({n: Var(n, s) for n, s in guessed.items()}, scope), sort)
         except FormulaError:
             return False
@@ -51,5 +58,12 @@ class Variables:
         return (Forget(held, span),) if held else ()
 
     def behind_calls(self, text: str) -> list[str]:
-        """The names that are assigned to in the methods that the code calls."""
-        return self._classes.assigned_behind(code.mentioned(text))
+        """The names that are assigned to in the methods and setters that the code calls."""
+        targets = set(map(loose, _SETTER.findall(text)))
+        return [
+            *self.behind([text, *code.mentioned(text)]),
+            *(name for name in (self.declared if targets else ()) if loose(name) in targets),
+        ]
+
+    def behind(self, callees: list[str]) -> list[str]:
+        return self._classes.assigned_behind(callees)

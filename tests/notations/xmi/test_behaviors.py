@@ -89,3 +89,26 @@ def test_the_actions_of_an_activity_may_happen_or_not(tmp_path):
     model, actions = on_entry(tmp_path, element("entry", "Activity", "", nodes), ping)
     assert actions == "if ? {send ping} {}; forget m"
     assert messages_of(model, "not-understood") == ["the flows of this activity are not followed"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        element("entry", "OpaqueBehavior", "", specification="reset"),
+        element("entry", "Activity", "", name="tidy up", specification="reset"),
+        element("entry", "Activity", "", name="start afresh"),
+        element(
+            "entry", "Activity", "", element("node", "CallBehaviorAction", "", behavior="code")
+        ),
+        element("entry", "Activity", "", element("ownedNode", "OpaqueAction", "", body("m++"))),
+        element("entry", "StateMachine", "", region(state("B", behavior("exit", "m = 1")))),
+        behavior("entry", "setM(4);"),
+    ],
+)
+def test_what_a_behavior_changes_through_another_is_unknown(tmp_path, entry):
+    step = element("node", "OpaqueAction", "", body("m = 0;"))
+    method = element(
+        "ownedBehavior", "Activity", "code", step, name="start afresh", specification="reset"
+    )
+    operation = element("ownedOperation", "Operation", "reset", name="reset")
+    assert on_entry(tmp_path, entry, operation + method)[1].endswith("forget m")

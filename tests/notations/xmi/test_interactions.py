@@ -152,3 +152,30 @@ def test_staruml_does_not_say_where_an_invariant_stands(tmp_path):
     model, scenario = story(tmp_path, invariant("b", "x > 0"), tool="StarUML")
     assert scenario.body == ()
     assert "StarUML" in messages_of(model, "not-understood")[0]
+
+
+@pytest.mark.parametrize(("written", "name"), [("left : Oven", "left"), (":Oven", "Oven")])
+def test_a_lifeline_may_have_its_type_in_its_name(tmp_path, written, name):
+    _, scenario = story(tmp_path, element("lifeline", "Lifeline", "d", name=written))
+    assert (scenario.lifelines[-1].name, scenario.lifelines[-1].machine) == (name, "Oven")
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("1.2: heat()", "a>b:heat"),
+        ("ok = heat(3)", "a>b:heat"),
+        ("*[each tray] heat", "loop{a>b:heat}"),
+    ],
+)
+def test_a_message_name_is_read_as_in_a_diagram(tmp_path, name, expected):
+    _, scenario = story(tmp_path, ends("m", "a", "b"), message("m", name=name))
+    assert shown_body(scenario.body) == expected
+
+
+@pytest.mark.parametrize(
+    ("guard", "expected"), [("x > 3", "par{opt{a>b:m}}{}"), ("worker", "par{a>b:m}{}")]
+)
+def test_a_test_guards_an_operand_of_any_operator(tmp_path, guard, expected):
+    both = fragment("par", constraint("guard", guard) + ends("m", "a", "b"), "")
+    assert shown_body(story(tmp_path, both, message("m"))[1].body) == expected

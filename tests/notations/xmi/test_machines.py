@@ -264,3 +264,27 @@ def test_enterprise_architect_names_the_event_in_a_trigger_kept_elsewhere(tmp_pa
     kept = element("packagedElement", "Trigger", "kept", event, name="coin")
     model = load(tmp_path, two_states('<trigger xmi:idref="kept"/>') + kept, "Enterprise Architect")
     assert [trigger.name for trigger in last_arrow(model).triggers] == ["coin"]
+
+
+def test_deferring_any_event_defers_those_that_the_state_does_not_take(tmp_path):
+    anything = element("packagedElement", "AnyReceiveEvent", "any")
+    waiting = state("A", '<deferrableTrigger event="any"/>')
+    states = machine(region(waiting, arrow("A", "A", by_event("aEvent")), start="A"))
+    model = load(tmp_path, states + anything + signal("a") + signal("b"))
+    assert model.machines["Machine"].vertex["A"].defers == ("b",)
+
+
+@pytest.mark.parametrize(("name", "target", "warnings"), [("door", "B.door", 0), ("gate", "B", 1)])
+def test_a_connection_point_with_no_link_goes_by_its_name(tmp_path, name, target, warnings):
+    inner = region(pseudo("door", "entryPoint"), state("Deep"), arrow("door", "Deep"))
+    holder = state("B", f'<connection xmi:id="use" name="{name}"/>', submachine="Inner")
+    outer = machine(region(state("A"), holder, arrow("A", "use", on("e")), start="A"))
+    model = load(tmp_path, outer + machine(inner, name="Inner"))
+    assert model.machines["Machine"].transitions[1].targets == (target,)
+    assert len(model.findings) == warnings
+
+
+def test_a_change_event_that_is_written_twice_is_one_trigger(tmp_path):
+    change = element("trigger", "ChangeEvent", "c", '<changeExpression body="x &gt; 3"/>')
+    model = load(tmp_path, two_states(by_event("c") + change), "StarUML")
+    assert [trigger[:2] for trigger in last_arrow(model).triggers] == [("when", "x > 3")]
