@@ -1,6 +1,7 @@
 """The elements of one SCXML document."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from invcheck.model.findings import Finding, finding
 from invcheck.model.source import InputError, Span
@@ -46,6 +47,26 @@ class Chart(XmlFile):
             yield (element := pending.pop())
             if self.kind(element) not in ("", *_OTHER_DOCUMENTS):
                 pending += reversed(element)
+
+    def has_event(self, element: Element) -> bool | None:
+        """Whether `_event` is bound where the element runs, if its place tells."""
+        around = [element, *element.iterancestors()]
+        if any(self.kind(each) == "transition" and attribute(each, "event") for each in around):
+            return True
+        if (
+            any(self.kind(each) == "onentry" for each in around)
+            and around[-2] not in self._targeted
+        ):
+            return False
+        return None
+
+    @cached_property
+    def _targeted(self) -> set[Element]:
+        """The states that a transition leads to, or into."""
+        arrows = self.all("transition")
+        names = (name for arrow in arrows for name in attribute(arrow, "target").split())
+        targets = [self.by_id[name] for name in names if name in self.by_id]
+        return {each for target in targets for each in (target, *target.iterancestors())}
 
     def place(self, element: Element) -> Span:
         around = (element, *element.iterancestors())

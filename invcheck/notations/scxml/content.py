@@ -12,12 +12,13 @@ from invcheck.notations.scxml.data import DataModel, script_of, script_statement
 from invcheck.notations.scxml.expressions import parsed
 from invcheck.notations.scxml.timers import Timer
 from invcheck.notations.xmltree import Element, one_line, tag
-from logic.terms import FALSE, Const
+from logic.terms import FALSE, TRUE, Const
 
 _LAYOUT = ("editorinfo", "layout", "metadata")
 _OWN_PROCESSOR = re.compile(r"|scxml|.*#SCXMLEventProcessor")
 _NO_DELAY = re.compile(r"[0.]*(m?s)?")
 _ERROR = "error.execution"
+_EVENT_TESTS = {"_event": True, "!_event": False}
 
 
 class Content:
@@ -46,13 +47,21 @@ class Content:
         if not (text := attribute(element, "cond")):
             return None
         span = self._chart.place(element)
+        if (known := self._chart.has_event(element)) is not None and text in _EVENT_TESTS:
+            return Formula(TRUE if known == _EVENT_TESTS[text] else FALSE, text, span)
         if formula := self._data.condition(text, span):
             return formula._replace(text=one_line(text))
         if self._data.is_malformed(text):
-            self._chart.warn(element, f"`{code.excerpt(text)}` is no expression", "it never holds")
+            help = f"it never holds, and what is done in its place raises {_ERROR}"
+            self._chart.warn(element, f"`{code.excerpt(text)}` is no expression", help)
             return Formula(FALSE, one_line(text), span)
         self._chart.warn(element, f"cannot read `{code.excerpt(text)}`", "it may hold or not")
         return Prose(one_line(text), span)
+
+    def errors_in_conditions(self, elements: Iterable[Element]) -> tuple[Raise, ...]:
+        """What is raised by trying the `cond` of each."""
+        failing = (e for e in elements if self._data.is_malformed(attribute(e, "cond")))
+        return tuple(Raise(_ERROR, (), self._chart.place(each)) for each in failing)
 
     def assignment(self, element: Element, location: str, text: str) -> tuple[Action, ...]:
         span = self._chart.place(element)
@@ -126,7 +135,8 @@ class Content:
         if not (guard := self.guard(head)):
             raise InputError(span, f"`<{tag(head)}>` needs a `cond`")
         otherwise = self._conditional(rest[end], rest[end + 1 :], depth + 1) if rest[end:] else ()
-        return (Branch(guard if isinstance(guard, Formula) else None, then, otherwise, span),)
+        branch = Branch(guard if isinstance(guard, Formula) else None, then, otherwise, span)
+        return *self.errors_in_conditions([head]), branch
 
     def _script(self, script: Element, statements: Iterable[code.Statement]) -> tuple[Action, ...]:
         span = self._chart.place(script)
@@ -153,7 +163,7 @@ class Content:
             self.lose_data(send)
         if timer := _timer(send):
             return (timer.start(span),)
-        if event is None or target is None:
+        if event is None or target is None or not (target or comes_back):
             help = "it is taken not to come back to this chart"
             self._chart.warn(send, "cannot tell what is sent, or where to", help)
         if not event:

@@ -59,6 +59,7 @@ class _MachineReader:
         self.variables: dict[str, Variable] = {}
         self.vertices: list[Vertex] = []
         self.transitions: list[Transition] = []
+        self.faulty: dict[Element, list[Element]] = {}
 
     def result(self, name: str, alias: str) -> Machine:
         chart, span = self.chart, self.chart.place(self.chart.root)
@@ -218,19 +219,27 @@ class _MachineReader:
         return {f"{name} {self.chart.id_of[region]}": region for region in regions}
 
     def _transition(self, arrow: Element, source: Element) -> Transition:
-        names = (
-            each.removesuffix("*").rstrip(".") or "*" for each in attribute(arrow, "event").split()
-        )
         targets = self._targets(arrow, "target")
         stays_in = attribute(arrow, "type") == "internal" and self.chart.kind(source) == "state"
         return Transition(
             self.chart.id_of[source],
             targets,
             self.chart.place(arrow),
-            tuple(Trigger("event", name) for name in dict.fromkeys(names)),
+            tuple(Trigger("event", name) for name in _events(arrow)),
             self.content.guard(arrow),
-            self.content.block(arrow),
+            (*self._errors_before(arrow, source), *self.content.block(arrow)),
             local=stays_in and bool(targets) and all(self._lies_in(t, source) for t in targets),
+        )
+
+    def _errors_before(self, arrow: Element, source: Element) -> tuple[Action, ...]:
+        """Earlier transitions for the same events are tried first, and may fail with an error."""
+        if source not in self.faulty:
+            arrows = self.chart.children(source, "transition")
+            self.faulty[source] = [a for a in arrows if self.content.errors_in_conditions([a])]
+        return self.content.errors_in_conditions(
+            each
+            for each in self.faulty[source]
+            if _events(each) == _events(arrow) and source.index(each) < source.index(arrow)
         )
 
     def _targets(
@@ -253,3 +262,8 @@ class _MachineReader:
         element = self.chart.by_id.get(vertex_id)
         element = self.chart.by_id[vertex_id.partition(" ")[0]] if element is None else element
         return (or_is and element is outer) or outer in element.iterancestors()
+
+
+def _events(arrow: Element) -> list[str]:
+    written = attribute(arrow, "event").split()
+    return list(dict.fromkeys(each.removesuffix("*").rstrip(".") or "*" for each in written))

@@ -182,3 +182,8 @@ def test_errors_have_their_line_and_element(tmp_path, body, message, element):
         ("input", message, 3, element)
     ]
     assert not model.machines
+
+
+def test_a_send_through_another_processor_with_no_target_is_reported(tmp_path):
+    model, _ = entry(tmp_path, '<send event="a" type="pigeon"/>')
+    assert messages_of(model, "not-understood") == ["cannot tell what is sent, or where to"]

@@ -97,3 +97,31 @@ def test_a_delayed_send_is_a_timer_that_can_be_cancelled(tmp_path, between, rule
     (tmp_path / "story.inv").write_text(f"scenario S {{\n{story}\n}}")
     report = invcheck.check(saved(tmp_path, body), tmp_path / "story.inv")
     assert [found.rule for found in report.findings] == rules
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        '<transition cond="1 +" target="wrong"/><transition target="next"/>',
+        '<onentry><if cond="1 +"/></onentry><transition target="next"/>',
+    ],
+)
+def test_a_malformed_condition_raises_an_error(tmp_path, capsys, trial):
+    body = f"""<state id="a">{trial}</state><state id="next">{go("error", "right")}</state>
+        <state id="wrong"/><state id="right"/>"""
+    assert states(capsys, saved(tmp_path, body)) == ["right"]
+
+
+def test_there_is_no_event_at_the_start_and_one_in_a_transition_that_takes_it(tmp_path, capsys):
+    body = f"""<state id="a"><onentry><if cond="_event">{digit(1)}<else/>{digit(2)}</if></onentry>
+        <transition event="e" cond="!_event">{digit(3)}</transition>
+        <transition event="e" cond="_event">{digit(4)}</transition></state>"""
+    steps = simulated(capsys, saved(tmp_path, body, trail="0"), "e")
+    assert [step["values"]["trail"] for step in steps] == [2, 24]
+
+
+def test_a_state_with_children_leaves_as_soon_as_its_condition_holds(tmp_path, capsys):
+    body = f"""<state id="outer"><transition cond="trail == 11" target="done"/>
+        <state id="a"><transition event="e">{digit(1)}</transition></state></state>
+        <state id="done"/>"""
+    assert states(capsys, saved(tmp_path, body, trail="0"), "e,e") == ["a", "a", "done"]
