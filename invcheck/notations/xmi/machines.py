@@ -42,6 +42,7 @@ _PSEUDOSTATES: dict[str, VertexKind] = {
 }
 _DEFER = re.compile(r"(\w+_)?defer")
 _DEFAULT_NAME = re.compile(r"transition.*|tr?_?\d*", re.IGNORECASE)
+_LINKING_WORDS = re.compile(r"(?:transition|from|to|tr?|[\W\d_])*+", re.IGNORECASE)
 
 
 def read_machine(machine: Item, contents: Contents, classes: Classes) -> Machine | None:
@@ -200,7 +201,7 @@ class _MachineReader:
         name = arrow.name
         if self.has_triggers or not name or _DEFAULT_NAME.fullmatch(name):
             return False
-        tells_its_ends = all(end and end.name and end.name in name for end in ends)
+        tells_its_ends = _only_names(name, [end.name for end in ends if end])
         from_state = source in self.vertices and self.vertices[source].kind == "state"
         return from_state and not tells_its_ends and name.count("[") == name.count("]") < 2
 
@@ -211,6 +212,15 @@ def _assigned(vertices: list[Item], arrows: list[Item]) -> Iterator[str]:
             yield from (name for each in inherited(owner, role) for name in writes(each))
     for arrow in arrows:
         yield from (n for each in inherited(arrow, "postCondition") for n in promised_names(each))
+
+
+def _only_names(name: str, ends: list[str]) -> bool:
+    """`IdleToBusy` does, and `finishJob` from `Job` to `fin` does not."""
+    for end in sorted(ends, key=len, reverse=True):
+        if not end or end not in name:
+            return False
+        name = name.replace(end, " ", 1)
+    return bool(_LINKING_WORDS.fullmatch(name))
 
 
 def _first(item: Item, feature: str) -> Item | None:

@@ -179,7 +179,14 @@ def test_local_is_believed_of_all_tools_but_one(tmp_path, tool, local):
 
 
 @pytest.mark.parametrize(
-    ("name", "events"), [("coin [n > 0]", ["coin"]), ("Transition3", []), ("AToB", [])]
+    ("name", "events"),
+    [
+        ("coin [n > 0]", ["coin"]),
+        ("Transition3", []),
+        ("AToB", []),
+        ("from A -> B", []),
+        ("AbortBatch", ["AbortBatch"]),
+    ],
 )
 def test_a_machine_with_no_trigger_has_its_events_in_the_names(tmp_path, name, events):
     assert [t.name for t in last_arrow(load(tmp_path, two_states(name=name))).triggers] == events
@@ -216,7 +223,8 @@ def test_states_beside_their_machine_are_taken_in(tmp_path):
 
 def test_a_fork_with_more_ways_in_than_out_is_a_join(tmp_path):
     arrows = arrow("A", "bar"), arrow("B", "bar"), arrow("bar", "C")
-    model = load(tmp_path, machine(region(*map(state, "ABC"), pseudo("bar", "fork"), *arrows)))
+    both = state("Both", region(state("A"), start="A") + region(state("B"), start="B"))
+    model = load(tmp_path, machine(region(both, state("C"), pseudo("bar", "fork"), *arrows)))
     assert model.machines["Machine"].vertex["bar"].kind == "join"
 
 
