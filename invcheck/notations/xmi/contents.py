@@ -38,8 +38,9 @@ def contents_of_machines(export: Export) -> dict[Item, Contents]:
     for transition, machine in sorted(owned, key=lambda pair: pair[1] is None):
         ends = [e for role in ("source", "target") for e in transition.all(role, needed=False)]
         loose = [_outermost(end) for end in ends if _is_loose(end)]
-        homes = (*map(_machine_around, ends), *map(adopters.get, loose))
-        machine = machine or next(filter(None, (*homes, *transition.owners())), transition)
+        if not machine:
+            homes = (*map(_machine_around, ends), *map(adopters.get, loose))
+            machine = next(filter(None, (*homes, *transition.owners())), transition)
         machines[machine].transitions.append(transition)
         for vertex in loose:
             if vertex != machine:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -62,6 +62,7 @@ class Export(XmlFile):
             for prefix, uri in element.nsmap.items()
             if (prefix or "").lower() == "uml" or _UML_NAMESPACE.search(uri)
         }
+        self.kind_of = cache(partial(_kind, self.uml_prefixes))
         self.extensions: list[Element] = []
         self.by_id: dict[str, Item] = {}
         self._by_kind: dict[str, list[Item]] = defaultdict(list)
@@ -128,7 +129,9 @@ class Item(NamedTuple):
 
     @property
     def name(self) -> str:
-        return one_line(self._name_elsewhere() if self.get("href") else self.get("name"))
+        get = self.element.get
+        name = self._name_elsewhere() if get("href") else get("name") or ""
+        return name if name.isascii() and name.isidentifier() else one_line(name)
 
     @property
     def identifier(self) -> str:
@@ -137,12 +140,9 @@ class Item(NamedTuple):
     @property
     def kind(self) -> str:
         """Its UML metaclass. A stereotype has none, whatever it is called."""
-        element = self.element
-        written = element.get(self.export.type) or element.get(_XSI_TYPE)
-        prefix, _, kind = (written or f"{element.prefix or ''}:{tag(element)}").rpartition(":")
-        if prefix and prefix not in self.export.uml_prefixes:
-            return ""
-        return _SAME_KINDS.get(kind) or _IMPLIED_KINDS.get(kind, kind)
+        element, export = self
+        written = element.get(export.type) or element.get(_XSI_TYPE)
+        return export.kind_of(written or f"{element.prefix or ''}:{tag(element)}")
 
     @property
     def is_reference(self) -> bool:
@@ -213,6 +213,13 @@ class Item(NamedTuple):
         """MagicDraw notes on a reference to another file what it refers to."""
         paths = (note.get("referentPath") for note in self.element.iter("referenceExtension"))
         return next(filter(None, paths), "").rpartition("::")[2]
+
+
+def _kind(uml_prefixes: set[str], written: str) -> str:
+    prefix, _, kind = written.rpartition(":")
+    if prefix and prefix not in uml_prefixes:
+        return ""
+    return _SAME_KINDS.get(kind) or _IMPLIED_KINDS.get(kind, kind)
 
 
 def nearest_name(item: Item) -> str:
