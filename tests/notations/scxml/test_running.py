@@ -114,10 +114,10 @@ def test_a_malformed_condition_raises_an_error(tmp_path, capsys, trial):
 
 def test_there_is_no_event_at_the_start_and_one_in_a_transition_that_takes_it(tmp_path, capsys):
     body = f"""<state id="a"><onentry><if cond="_event">{digit(1)}<else/>{digit(2)}</if></onentry>
-        <transition event="e" cond="!_event">{digit(3)}</transition>
+        <transition event="f" cond="!_event">{digit(3)}</transition>
         <transition event="e" cond="_event">{digit(4)}</transition></state>"""
-    steps = simulated(capsys, saved(tmp_path, body, trail="0"), "e")
-    assert [step["values"]["trail"] for step in steps] == [2, 24]
+    steps = simulated(capsys, saved(tmp_path, body, trail="0"), "f,e")
+    assert [step["values"]["trail"] for step in steps] == [2, 2, 24]
 
 
 def test_a_state_with_children_leaves_as_soon_as_its_condition_holds(tmp_path, capsys):
