@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
 from invcheck.model.machine import TOP, Machine, Transition, Variable, Vertex
+from invcheck.model.resolve.bars import with_bars_as_used
 from invcheck.model.resolve.catalog import Catalog
 from invcheck.model.resolve.forks import with_fork_regions, with_waits_at_joins
 from invcheck.model.resolve.formulas import located
@@ -62,7 +63,8 @@ class Assembler:
             machine = self._catalog.machines.unique[name]
             machine = replace(machine, written=machine.counts)
             if machine.lenient and any(v.kind in ("fork", "join") for v in machine.vertices):
-                machine = with_waits_at_joins(with_fork_regions(machine, self._catalog.warn))
+                machine = with_fork_regions(with_bars_as_used(machine), self._catalog.warn)
+                machine = with_waits_at_joins(machine)
             own = len(machine.transitions)
             for state in machine.vertices:
                 if state.submachine:

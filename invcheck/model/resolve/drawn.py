@@ -7,6 +7,7 @@ from dataclasses import replace
 from invcheck.model.actions import Action, Assign, written_by
 from invcheck.model.machine import TOP, Machine, Transition, Trigger, Vertex
 from invcheck.model.names import words
+from invcheck.model.resolve.states import place_of
 from invcheck.model.source import Formula, Prose
 from logic.graphs import cycles
 from logic.terms import TRUE, ZERO
@@ -23,13 +24,25 @@ class BareArrows:
         self._ways_out = Counter(arrow.source for arrow in machine.transitions if arrow.targets)
         self._composite = {vertex.parent for vertex in machine.vertices}
         self._cyclic = _on_bare_cycles(machine)
+        regions = {place_of(vertex) for vertex in machine.vertices if vertex.kind == "state"}
+        regions -= {place_of(vertex) for vertex in machine.vertices if vertex.kind == "final"}
+        self._endless = {parent for parent, _ in regions}
 
     def would_be_optional(self, arrow: Transition) -> bool:
         source, target = (self._machine.vertex[end] for end in (arrow.source, arrow.targets[0]))
         if source.kind != "state" or source.id in self._composite:
-            return False
+            return self.would_never_fire(arrow)
         ends = target.kind == "final" and target.parent == TOP and target.name == "[*]"
         return self._ways_out[source.id] > 1 or source.id in self._cyclic or ends
+
+    def would_never_fire(self, arrow: Transition) -> bool:
+        """Whether it leaves a state that cannot complete, as a region there has no final state."""
+        if arrow.triggers or arrow.source not in self._endless:
+            return False
+        if self._machine.dialect.eventless and not isinstance(arrow.guard, Prose):
+            return False
+        around = list(self._machine.lineage(arrow.targets[0]))[1:]
+        return all(vertex.id != arrow.source for vertex in around)
 
 
 def as_meant(machine: Machine) -> Machine:
@@ -39,10 +52,9 @@ def as_meant(machine: Machine) -> Machine:
     vertices = [v if v.id in left else _resting(v) for v in machine.vertices]
     machine = replace(machine, vertices=tuple(vertices))
     bare = BareArrows(machine)
-    endless = {v.parent for v in vertices if v.kind == "state"}
-    endless -= {v.parent for v in vertices if v.kind == "final"}
     arrows: list[Transition] = []
-    for arrow in map(_without_idle_guard, machine.transitions):
+    for drawn in machine.transitions:
+        arrow = _without_idle_guard(drawn)
         source = machine.vertex.get(arrow.source)
         if not source or not arrow.targets:
             arrows.append(arrow)
@@ -55,7 +67,7 @@ def as_meant(machine: Machine) -> Machine:
             words = Prose(" ".join(trigger.name for trigger in named), arrow.span)
             arrows.append(arrow._replace(triggers=(), guard=arrow.guard or words))
         elif (arrow.bare and bare.would_be_optional(arrow)) or (
-            source.id in endless and isinstance(arrow.guard, Prose) and not arrow.triggers
+            arrow is drawn and (arrow.guard or arrow.actions) and bare.would_never_fire(arrow)
         ):
             arrows.append(arrow._replace(triggers=_OPTIONAL))
         else:
@@ -119,8 +131,14 @@ def _drawn_or_not(arrow: Transition, waiting: Vertex) -> list[Transition]:
 
 
 def _on_bare_cycles(machine: Machine) -> set[str]:
+    """A cycle may go through a state, from its start to its end."""
     following: dict[str, list[str]] = defaultdict(list)
     for arrow in machine.transitions:
         if arrow.bare or (arrow.targets and machine.vertex[arrow.source].kind != "state"):
             following[arrow.source] += arrow.targets
+    inner = [vertex for vertex in machine.vertices if vertex.parent != TOP]
+    for end in (vertex for vertex in inner if vertex.kind == "final"):
+        following[end.id] += following[end.parent]
+    for start in (vertex for vertex in inner if vertex.kind == "initial"):
+        following[start.parent].append(start.id)
     return {vertex for component in cycles(following) for vertex in component}

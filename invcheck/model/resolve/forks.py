@@ -81,10 +81,18 @@ def _enclosing(machine: Machine, fork: Vertex, start: Vertex, branches: dict[str
 def with_waits_at_joins(machine: Machine) -> Machine:
     """Triggers on the arrows into a join mean "when all have happened, in any order".
 
-    So each region's arrows lead to a state of their own, from which the join completes.
+    So each region's arrows lead to a state of their own, from which the join completes. A join
+    with no two regions to wait for only merges its arrows.
     """
-    vertices, arrows = list(machine.vertices), list(machine.transitions)
-    for join, regions in _arrivals(machine).items():
+    arrivals, arrows = _arrivals(machine), list(machine.transitions)
+    ways_in = Counter(target for arrow in arrows for target in arrow.targets)
+    vertices = [
+        v._replace(kind="junction")
+        if v.kind == "join" and ways_in[v.id] > 1 and len(arrivals.get(v.id, ())) < 2
+        else v
+        for v in machine.vertices
+    ]
+    for join, regions in arrivals.items():
         for number, (place, ways) in enumerate(regions.items() if len(regions) > 1 else ()):
             if len(ways) == 1 and not arrows[ways[0]].triggers:
                 continue
