@@ -18,8 +18,12 @@ _NOTATIONS = {
 _OPENING = re.compile(
     r"(?P<margin>(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)])[ \t]|<!--)*+)"
     r"(?:(?P<fence>`{3,}+(?!.*`)|~{3,}+|:{3,}+(?=\s*+\{?(?i:mermaid)))"
-    r"\s*+\{?\s*+\.?(?:kroki-|code-block\}\s*+)?(?P<language>\w*+)|(?P<bare>(?i:@startuml)))"
+    r"\s*+\{?\s*+\.?(?:kroki-|code-block\}\s*+)?(?P<language>\w*+)|(?P<bare>(?i:@startuml))"
+    r"|(?P<tag><(?:div|pre)\s[^<>]{0,200}?class(?:Name)?=[\"'\w -]{0,99}?\bmermaid\b[^<>]*+>"
+    r"|\{(?:\{[<%]|%)\s*+mermaid\b[^{}]*+\}++))"
 )
+_CLOSING_TAG = r"</(?:div|pre)>|\{(?:\{[<%]|%)\s*+(?:/|end)\s*+mermaid"
+_OPTION = re.compile(r"\s*+:[\w-]++:(?:\s|$)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|--++)[ \t]*+")
 
@@ -45,8 +49,11 @@ def _diagrams(document: Document) -> Iterator[tuple[str, Source]]:
         line = lines[at]
         at += 1
         if opening := _OPENING.match(line):
-            at, rows = _body(lines, at - 1 if opening["bare"] else at, opening)
-            if notation := _notation(opening["language"] or "", rows):
+            if opening["tag"]:
+                at, rows = _tagged(lines, at - 1, opening.end())
+            else:
+                at, rows = _body(lines, at - 1 if opening["bare"] else at, opening)
+            if notation := "mermaid" if opening["tag"] else _notation(opening["language"], rows):
                 body = [Text(row.text, Span(document.file, row.line, row.column)) for row in rows]
                 title = shown_name(Text(_unadorned(heading), Span(document.file)))
                 yield notation, Source(body, title)
@@ -56,10 +63,11 @@ def _diagrams(document: Document) -> Iterator[tuple[str, Source]]:
             heading = lines[at - 2]
 
 
-def _notation(language: str, rows: list[_Row]) -> str | None:
-    if not language and rows and rows[0].text.lstrip().lower().startswith("@startuml"):
+def _notation(language: str | None, rows: list[_Row]) -> str | None:
+    notation = _NOTATIONS.get(language.lower()) if language else ""
+    if notation is not None and rows and rows[0].text.lstrip().lower().startswith("@startuml"):
         return "plantuml"
-    return _NOTATIONS.get(language.lower())
+    return notation
 
 
 def _front_matter(lines: list[str]) -> tuple[str, int]:
@@ -86,11 +94,26 @@ def _body(lines: list[str], first: int, opening: re.Match[str]) -> tuple[int, li
         words = line.strip()
         if fence and words.startswith(fence) and words.lstrip(fence[0]).strip() in ("", "-->"):
             return at + 1, rows
-        if words:
+        if words and (rows or not _OPTION.match(line)):
             rows.append(_Row(line, at + 1, quoted.end() + 1))
         if not fence and words.lower().startswith("@enduml"):
             return at + 1, rows
     return (len(lines), rows) if fence else (first + 1, [])
+
+
+def _tagged(lines: list[str], first: int, column: int) -> tuple[int, list[_Row]]:
+    """As `_body`, for Mermaid in an HTML element or a site generator's tag."""
+    rows: list[_Row] = []
+    for at in range(first, len(lines)):
+        if at > first and _OPENING.match(lines[at]):
+            break
+        line, *closed = re.split(_CLOSING_TAG, lines[at][column:], maxsplit=1)
+        if line.strip():
+            rows.append(_Row(line.replace("&gt;", ">").replace("&lt;", "<"), at + 1, column + 1))
+        if closed:
+            return at + 1, rows
+        column = 0
+    return first + 1, []
 
 
 def _unadorned(heading: str) -> str:

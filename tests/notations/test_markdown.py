@@ -16,6 +16,12 @@ from tests.notations.drawings import found, machine_of, page, scenario_of
         ("```\n@startuml\na -> b : m\n@enduml\n```", 3, 1),
         ("<!--\n@startuml\na -> b : m\n@enduml\n-->", 3, 1),
         ("<Tabs>\n\t```mermaid\n\tsequenceDiagram\n\ta->>b: m\n\t```\n</Tabs>", 4, 2),
+        ("```mermaid\n@startuml\na -> b : m\n@enduml\n```", 3, 1),
+        ("```{mermaid}\n:caption: Words\nsequenceDiagram\na->>b: m\n```", 4, 1),
+        ('<pre class="wide mermaid">sequenceDiagram\n\n a-&gt;&gt;b: m</pre>\nc->>d: n', 3, 2),
+        ("<div class=mermaid>\n```mermaid\nsequenceDiagram\na->>b: m\n```\n</div>", 4, 1),
+        ('{{< mermaid align="left" >}}\nsequenceDiagram\na->>b: m\n{{< /mermaid >}}', 3, 1),
+        ("{% mermaid %}\nsequenceDiagram\na->>b: m\n{% endmermaid %}", 3, 1),
     ],
 )
 def test_a_block_keeps_its_place(text, line, column):
@@ -31,6 +37,7 @@ def test_a_block_keeps_its_place(text, line, column):
         "```mermaid``` is a fence\nsequenceDiagram\na->>b: m",
         "@startuml starts a diagram, and\nso -> on",
         "```mermaid\n```",
+        '```html\n<div class="mermaid">\nsequenceDiagram\na->>b: m\n</div>\n```',
     ],
 )
 def test_what_is_no_diagram(text):

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from invcheck.model.actions import Action
-from invcheck.model.source import Formula, Span
+from invcheck.model.source import Formula, InputError, Span
 from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, possible_assignment, read_effect
 from invcheck.notations.diagram.markup import BREAK, LINE_BREAK, bare_name, unnumbered
 from invcheck.notations.diagram.notes import braced_formula, formula_or_words, warn_of_stray_formula
+from invcheck.notations.diagram.oversize import is_oversize
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.diagram.transitions import Habits, read_transitions
 from invcheck.notations.label import Label
@@ -19,6 +20,7 @@ _KEYWORD = re.compile(
     re.IGNORECASE,
 )
 _NEXT_LINE = re.compile(rf"{LINE_BREAK.pattern}|;(?=\s*+(?i:entry|exit|do)\s*+/)")
+_QUERY = r"(?:SELECT|UPDATE|DELETE|FROM|SET|(?:\w+ )?JOIN)\s|(?i:select\s.{1,500}\sfrom\s)"
 _EVENT = r'(?:[\w.]++|"_*+")(?:\s*+\(_*+\))?'
 _EVENTS = rf"{_EVENT}(?:\s*+,\s*+{_EVENT})*+"
 _REACTION = rf"(?P<events>{_EVENTS})\s*+(?P<guard>\[_*+\])?\s*+(?:(?P<slash>/\s?)(?P<effect>.*))?"
@@ -34,17 +36,26 @@ class Behaviour:
 
     def read(self, text: Text, sheet: Sheet, *, in_note: bool = False) -> bool:
         """Add what the text says, and tell whether it was more than words."""
-        return any([self._read_item(item, sheet, in_note) for item in _items(text)])  # noqa: C419
+        read, above = False, ""
+        for item in _items(text):
+            if self._read_item(item, sheet, in_note, above):
+                read, above = True, ""
+            else:
+                above = item.text
+        return read
 
-    def _read_item(self, item: Text, sheet: Sheet, in_note: bool) -> bool:
+    def _read_item(self, item: Text, sheet: Sheet, in_note: bool, above: str) -> bool:
+        """`above` is the line before, if that was only words."""
         keyword = _KEYWORD.match(item.text)
         word = keyword and (keyword["word"] or "").lower()
+        if word == "where" and above and re.match(_QUERY, above):
+            return False
         rest = item[keyword.end() :] if keyword else item
         if keyword and keyword["moment"]:
             self._add(keyword["moment"].lower().replace("enter", "entry"), read_effect(rest))
             return True
         if word in ("", "where"):
-            formula = formula_or_words(rest) if word else braced_formula(item, sheet)
+            formula = _where(rest, sheet, above) if word else braced_formula(item, sheet)
             self.predicates += [formula] if formula else []
             return bool(formula)
         if word == "defer" and re.fullmatch(_EVENTS, rest.masked()):
@@ -70,6 +81,17 @@ class Behaviour:
                 self.defers += [trigger.name for trigger in label.triggers]
             elif label.triggers:
                 self.reactions.append((label, text.span))
+
+
+def _where(text: Text, sheet: Sheet, above: str) -> Formula | None:
+    """Below other words, `where n = the number of tries` may only go on with them."""
+    try:
+        return formula_or_words(text)
+    except InputError as error:
+        if not above or is_oversize(error):
+            raise
+        sheet.warn(error.span, f"this `where` is taken for words: {error.message}")
+        return None
 
 
 def _items(text: Text) -> list[Text]:

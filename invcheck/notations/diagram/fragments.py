@@ -7,7 +7,7 @@ from typing import cast, get_args
 from invcheck.model.scenario import Fragment, Operand, Operator, Statement
 from invcheck.model.source import Else, Guard, InputError, Prose, Span
 from invcheck.notations.diagram.markup import bare_name, plain, unbroken
-from invcheck.notations.label import read_guard
+from invcheck.notations.diagram.oversize import guard_or_words
 from invcheck.notations.scanning import Text
 
 PLAIN = "group"
@@ -88,10 +88,10 @@ def _guard(caption: Text) -> Guard:
         return Prose(caption.text, caption.span)
     caption = _unbracketed(unbroken(caption))
     if keyword := re.match(r"(?i:if|while|when)\s(?!.*\sthen\s)", caption.text):
-        condition = read_guard(_unbracketed(caption[keyword.end() :]), lenient=True)
+        condition = guard_or_words(_unbracketed(caption[keyword.end() :]))
         if condition and not isinstance(condition, Prose):
             return condition
-    return read_guard(caption, lenient=True) if caption else None
+    return guard_or_words(caption) if caption else None
 
 
 def _turns(caption: Text) -> tuple[tuple[int, int | None] | None, Text]:

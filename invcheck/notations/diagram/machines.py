@@ -15,7 +15,7 @@ from invcheck.notations.diagram.descriptions import Behaviour
 from invcheck.notations.diagram.effects import ASSIGNMENT, possible_assignment
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, one_line, plain
 from invcheck.notations.diagram.sheet import MACHINE_ANNOTATIONS, Origin, Sheet
-from invcheck.notations.diagram.shorthands import without_wildcards
+from invcheck.notations.diagram.shorthands import with_answers_as_prose, without_wildcards
 from invcheck.notations.diagram.transitions import habits_of, read_transitions
 from invcheck.notations.scanning import Text
 from logic.errors import did_you_mean
@@ -145,6 +145,7 @@ class MachineSheet(Sheet):
     def finish(self) -> None:
         if len(self._open) > 1:
             self.left_open(self._open[-1][1], "}")
+        self._warn_of_shared_starts()
         name, *aliases = self.names
         machine = self._annotated(Machine(name, self.span))
         written = len(self._arrows) + machine.counts[1]
@@ -162,6 +163,17 @@ class MachineSheet(Sheet):
             self.errors.append(error)
         if self.is_sound() and self.nodes:
             self.document.machines.append(machine)
+
+    def _warn_of_shared_starts(self) -> None:
+        """A name is one state in the whole diagram, though two states may each mean their own."""
+        starts = [arrow for arrow in self._arrows if arrow.source.name == "[*]"]
+        at_home = {arrow.target.id for arrow in starts if arrow.source.place == arrow.target.place}
+        for source, target, _, span, _ in starts:
+            owner, home = source.place.state, target.place.state
+            shared = target.id in at_home and TOP not in (owner, home)
+            if shared and owner not in self._around(home):
+                message = f"this is the `{target.name}` in `{home}`, so it leads out of `{owner}`"
+                self.warn(span, message, "give each state a name of its own")
 
     def _around(self, code: str) -> list[str]:
         codes: list[str] = []
@@ -222,7 +234,9 @@ class MachineSheet(Sheet):
     def _transitions(self) -> list[Transition]:
         habits = habits_of([arrow.label for arrow in self._arrows])
         remarked: list[tuple[Transition, str]] = []
-        for source, target, text, span, noted in self._arrows:
+
+        def read_arrow(arrow: _Arrow) -> None:
+            source, target, text, span, noted = arrow
             drawn = Transition(source.id, (target.id,), span, actions=noted, bare=not text)
             for label, remark in read_transitions(text, habits) if text else ():
                 label = label._replace(actions=(*label.actions, *noted))
@@ -231,12 +245,14 @@ class MachineSheet(Sheet):
                     self.warn(text.span, "this assignment is left out", "put a `/` before it")
             if not text:
                 remarked.append((drawn, ""))
+
+        self.read_each(self._arrows, read_arrow)
         reactions = [
             Transition(node.id, (), span, *label)
             for node in self.nodes.values()
             for label, span in node.behaviour.reactions
         ]
-        return [*_told_apart(remarked), *reactions]
+        return [*with_answers_as_prose(_told_apart(remarked)), *reactions]
 
 
 def _vertex(node: Node, composite: bool, in_region: bool) -> Vertex:

@@ -7,6 +7,7 @@ from invcheck.model.scenario import Given, Invariant, Mark, Statement
 from invcheck.model.source import Formula, InputError, Span
 from invcheck.model.tentative import Claim, SharedMark
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unbroken
+from invcheck.notations.diagram.oversize import is_oversize
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.scanning import Text, read_formula
 
@@ -48,8 +49,8 @@ def formula_or_words(text: Text) -> Formula | None:
     """Read a formula. A failure is an error only if an operator shows that one was meant."""
     try:
         return read_formula(unbroken(text))
-    except InputError:
-        if _has_operator(text.text) or "=" in text.text:
+    except InputError as error:
+        if is_oversize(error) or _has_operator(text.text) or "=" in text.text:
             raise
         return None
 
@@ -112,7 +113,9 @@ def read_wide_note(
 def _parsed(text: Text) -> Formula | None:
     try:
         return read_formula(unbroken(text))
-    except InputError:
+    except InputError as error:
+        if is_oversize(error):
+            raise
         return None
 
 
@@ -145,8 +148,8 @@ def _given(lifeline: str, line: Text, span: Span) -> Iterator[Statement]:
     try:
         if formula := formula_or_words(condition):
             yield Given(lifeline, formula, span)
-    except InputError:
-        if not sentence:
+    except InputError as error:
+        if is_oversize(error) or not sentence:
             raise
 
 

@@ -29,6 +29,12 @@ SCENARIO_ANNOTATIONS = (
     *("scenario", "lifeline", "gate", "var", "wait", "given", "invariant", "create", "destroy"),
     *("ref", "edge", *MODES, *OPERATORS),
 )
+_OTHER_TOOLS = (
+    *("author", "brief", "copyright", "date", "deprecated", "details", "file", "id", "license"),
+    *("name", "note", "owner", "param", "remark", "return", "see", "since", "status", "story"),
+    *("title", "todo", "version", "start", "end", "startuml", "enduml"),
+)
+"""Tags of documentation, which are no misspelt annotations."""
 
 
 class Source(NamedTuple):
@@ -113,6 +119,8 @@ class Sheet:
             self._declare(keyword, rest)
         elif keyword in (*MACHINE_ANNOTATIONS, *SCENARIO_ANNOTATIONS):
             self.warn(text.span, f"`@{keyword}` has no meaning in this kind of diagram")
+        elif keyword in _OTHER_TOOLS:
+            return
         elif hint := did_you_mean(keyword, (*self.keywords, *_ANYWHERE)):
             self.warn(text.span, f"there is no annotation `@{keyword}`", hint)
 

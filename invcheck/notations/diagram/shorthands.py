@@ -1,12 +1,13 @@
-"""Arrows that are drawn once and leave every state."""
+"""Arrows that say less than they mean: from any state, or `[true]` beside `[false]`."""
 
 from dataclasses import replace
 
 from invcheck.model.limits import MOST_EXPANDED
-from invcheck.model.machine import Machine, Trigger
+from invcheck.model.machine import Machine, Transition, Trigger
 from invcheck.model.names import loose
 from invcheck.model.resolve.states import place_of
-from invcheck.model.source import InputError
+from invcheck.model.source import Formula, InputError, Prose
+from logic.terms import FALSE, TRUE
 
 _WILDCARDS = ("*", "any", "anystate", "allstates")
 _UNPROMPTED = (Trigger("optional"),)
@@ -36,3 +37,16 @@ def without_wildcards(machine: Machine) -> Machine:
         and own.isdisjoint((state.id, trigger.name) for trigger in arrow.triggers)
     ]
     return replace(machine, vertices=vertices, transitions=(*drawn, *copies))
+
+
+def with_answers_as_prose(arrows: list[Transition]) -> list[Transition]:
+    """`[true]` beside `[false]` answers a question that is not drawn."""
+    guards = {(a.source, a.triggers, a.guard.term) for a in arrows if isinstance(a.guard, Formula)}
+    return [
+        arrow._replace(guard=Prose(arrow.guard.text, arrow.guard.span))
+        if isinstance(arrow.guard, Formula)
+        and arrow.guard.term in (TRUE, FALSE)
+        and all((arrow.source, arrow.triggers, answer) in guards for answer in (TRUE, FALSE))
+        else arrow
+        for arrow in arrows
+    ]

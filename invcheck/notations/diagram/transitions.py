@@ -13,12 +13,14 @@ from invcheck.model.names import loose, words
 from invcheck.model.source import Formula, Guard, Prose
 from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, possible_assignment, read_effect
 from invcheck.notations.diagram.markup import (
+    BREAK,
     LINE_BREAK,
     bare_name,
     one_line,
     unbroken,
     unnumbered,
 )
+from invcheck.notations.diagram.oversize import guard_or_words
 from invcheck.notations.label import Label, read_guard, read_trigger
 from invcheck.notations.scanning import Text
 
@@ -40,6 +42,7 @@ _RECEIPT = re.compile(r"((?i:rcv|recv|receive))\s*+\(\s*+([A-Z][A-Z\d_+]++)\s*+\
 _BRACKETS = re.compile(r"\[_*+\]")
 _ALTERNATIVES = re.compile(r",|\s(?:or|OR|/)\s|\|+")
 _SLASH = re.compile("/")
+_BULLET = re.compile(r"[\v\n] *+[*•]\s")
 _CONDITION = re.compile(r"(?i:if\b|when\s+(?!\()|(?=(?:else|otherwise)$))")
 _BEFORE_EFFECT = re.compile(r"(\w[\w ]*+(?:\([\w, ]*+\))?) *+(?:[\v\n]|:\s|(?=\{))")
 _UPDATE = re.compile(r"\{?\s*+(\w++)\s*+=\s*+\1\s*+[-+*]")
@@ -99,8 +102,7 @@ def _starts_label(line: Text) -> bool:
 def _read(text: Text, habits: Habits) -> Reading:
     if text.text.isidentifier() and not _CONDITION.match(text.text):
         return Reading(Label((Trigger("event", text.text),)))
-    slash = _action_slash(text, habits)
-    head, effect = (text, text[:0]) if slash is None else (text[:slash], text[slash + 1 :])
+    head, effect = _around_effect(text, habits)
     head, guards, after = _around_guards(head)
     if not effect and CODE.search(after.masked()):
         effect = after
@@ -113,6 +115,17 @@ def _read(text: Text, habits: Habits) -> Reading:
     triggers, remark = _triggers(head)
     actions = (*possible_assignment(head, in_words=False), *read_effect(effect))
     return Reading(Label(triggers, _guard(guards), actions), remark)
+
+
+def _around_effect(text: Text, habits: Habits) -> tuple[Text, Text]:
+    """The effect follows a slash, or is a list with bullets below the trigger."""
+    slash = _action_slash(text, habits)
+    if slash is not None:
+        return text[:slash], text[slash + 1 :]
+    head, *listed = text.cut(_BULLET) or [text]
+    if not listed or head.text.startswith(("*", "•")) or head.text.endswith(":"):
+        return text, text[:0]
+    return head, Text(BREAK.join(item.text for item in listed), listed[0].start)
 
 
 def _action_slash(text: Text, habits: Habits) -> int | None:
@@ -208,7 +221,7 @@ def _without_condition(head: Text) -> tuple[Text, list[Text]]:
         keyword = re.search(r"\s(?:if|when)\s", mask)
         start, end = keyword.span() if keyword else (0, 0)
         only_names = not re.search(r"[=<>≤≥≠&]", mask)
-        is_formula = not only_names and isinstance(read_guard(head[end:], lenient=True), Formula)
+        is_formula = not only_names and isinstance(guard_or_words(head[end:]), Formula)
         choices = [head[end:]] if keyword else head.cut(_ALTERNATIVES)
         if is_formula or all(_MEASURED.search(choice.masked()) for choice in choices):
             return head[:start], [head[end:]]
@@ -223,17 +236,17 @@ def _guard(parts: list[Text]) -> Guard:
     parts = [unbroken(part) for part in parts if part]
     if len(parts) > 1:
         joined = " and ".join(f"({part.text})" for part in parts)
-        guard = read_guard(Text(joined, parts[0].start), lenient=True)
+        guard = guard_or_words(Text(joined, parts[0].start))
         prose = ", ".join(one_line(part.text) for part in parts)
         return guard if isinstance(guard, Formula) else Prose(prose, parts[0].span)
     if parts and parts[0].text.lower() == "otherwise":
         return read_guard(Text("else", parts[0].start))
-    return (_as_formula(parts[0]) or read_guard(parts[0], lenient=True)) if parts else None
+    return (_as_formula(parts[0]) or guard_or_words(parts[0])) if parts else None
 
 
 def _as_formula(text: Text) -> Formula | None:
     """Also `guard: n > 5`, `if n is 5`, `n > 5?` and `n === 5`."""
-    guard = read_guard(text, lenient=True)
+    guard = guard_or_words(text)
     if isinstance(guard, Prose) and '"' not in text.text:
         lead = _GUARD_LEAD.match(text.text)
         text = text[lead.end() if lead else 0 :]
@@ -241,7 +254,7 @@ def _as_formula(text: Text) -> Formula | None:
         for pattern, operator in _OPERATORS:
             spelt = re.sub(pattern, operator, spelt)
         if _COMPARISON.search(spelt):
-            guard = read_guard(Text(spelt, text.start), lenient=True)
+            guard = guard_or_words(Text(spelt, text.start))
     return guard if isinstance(guard, Formula) else None
 
 
@@ -251,7 +264,7 @@ def _triggers(head: Text) -> tuple[tuple[Trigger, ...], str]:
     in_words = len(parts) > 1 and not _all_simple(parts)
     triggers = [_trigger(part) for part in ([head, *parts] if in_words else parts)]
     triggers += [timer for part in parts for timer in _timer_in(part)]
-    constants = re.search(r"\((?!\s*+(?:[a-z_]\w*+\s*+[,:)]|\)))", head.text)
+    constants = re.search(r"\s\(|\((?!\s*+(?:[a-z_]\w*+\s*+[,:)]|\)))", head.text)
     remark = one_line(head.text) if in_words or constants else ""
     return tuple(dict.fromkeys(triggers)), remark
 

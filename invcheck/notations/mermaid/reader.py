@@ -31,27 +31,41 @@ def read(document: Document) -> None:
 def read_source(document: Document, source: Source) -> None:
     title, lines = _after_front_matter(source.lines)
     lines = list(_without_settings(lines))
-    at = next((at for at, line in enumerate(lines) if not line.text.startswith("%%")), None)
+    first = next((at for at, line in enumerate(lines) if not line.text.startswith("%%")), None)
+    at = first if first is None or _HEADER.match(lines[first].text) else _late_header(lines)
     header = None if at is None else _HEADER.match(lines[at].text)
     if at is None or not header:
         return
     reader = _reader(bool(header["state"]), document, Origin(lines[at].span, source.heading))
+    if first is not None and first < at:
+        message = f"Mermaid takes nothing before `{header[0]}`, so the checks leave this out"
+        reader.sheet.warn(lines[first].span, message)
+    comments = [line for line in lines[:at] if line.text.startswith("%%")]
     if title:
         reader.sheet.entitle(title)
-    lines[at] = lines[at][header.end() :]
-    rest = filter(None, lines)
+    rest = filter(None, (*comments, lines[at][header.end() :], *lines[at + 1 :]))
 
     def read_line(line: Text) -> None:
         if line.text.startswith("%%"):
             reader.sheet.comment(line[len(line.text) - len(line.text.lstrip("%")) :])
         elif (keyword := _TITLE.match(line.text)) and not (header["state"] and ":" in keyword[0]):
-            reader.sheet.entitle(line[keyword.end() :])
-        elif not line.text.startswith("#"):
+            title, more = line[keyword.end() :].partition(";")
+            drawn = not header["state"] and "->" in more.text.partition(":")[0]
+            reader.sheet.entitle(title if drawn else line[keyword.end() :])
+            if drawn:
+                reader.read(more, rest)
+        elif not line.text.startswith("#" if header["state"] else ("#", "%")):
             reader.sheet.warn_of_trailing_annotation(line)
             reader.read(line[: line.text.index("%%")] if "%%" in line.text else line, rest)
 
     reader.sheet.read_each(rest, read_line)
     reader.finish()
+
+
+def _late_header(lines: list[Text]) -> int | None:
+    """Another kind of diagram may name ours, but has no arrow of ours after that."""
+    at = next((at for at, line in enumerate(lines) if _HEADER.fullmatch(line.text)), len(lines))
+    return at if any("->>" in line.text or "[*]" in line.text for line in lines[at:]) else None
 
 
 def _after_front_matter(lines: list[Text]) -> tuple[Text | None, list[Text]]:

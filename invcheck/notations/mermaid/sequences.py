@@ -59,6 +59,7 @@ class SequenceReader:
             self.sheet.divide(word, rest, span)
         elif word == "end":
             self.sheet.close(span)
+            return not _arrow_in(rest.text.partition(":")[0]) or self._message(rest)
         elif word == "note":
             return self._note(rest, line)
         elif word in _PASSED_OVER or not rest:

@@ -9,20 +9,23 @@ from invcheck.notations.diagram.sheet import lines_until, shown_name
 from invcheck.notations.mermaid.semicolons import statements_in
 from invcheck.notations.scanning import Text
 
-_ID = r'(?:"[^"]++"|(?:[^\s\x00-\x1f:{};<-]|-(?!-|>))++)'
-_CLASS = r"(?::::[\w]++(?:-\w++)*+)?"
+_ID = r'(?:"[^"]++"|(?:[^\s\x00-\x1f:{};<-]|-(?!-|>)|</?\w++/?>)++)'
+_CLASS = r"(?:\s*+:::\s*+\w++(?:-\w++)*+)?"
+_END = r"(?=\}|(?<=\s)#)|$"
 _ARROW = re.compile(
-    rf"(?P<source>{_ID}){_CLASS}\s*+-->\s*+(?P<target>{_ID}){_CLASS}\s*+(?::(?P<label>.*)|(?=\}})|$)"
+    rf"(?P<source>{_ID}){_CLASS}\s*+-->\s*+(?P<target>{_ID}){_CLASS}\s*+(?::(?P<label>.*)|{_END})"
 )
+_WORDS = r"(?:\[\*\]|\w++(?: ++\w++)*+)"
+_WORDY_ARROW = rf"(?P<source>{_WORDS})\s*+-->\s*+(?P<target>{_WORDS})\s*+(?::(?P<label>.*))?"
 _LAYOUT = re.compile(
     r"(?:classDef|class|style|click|scale|direction|hide)\s++(?!-->|:)", re.IGNORECASE
 )
 _DECLARATION = (
     rf'(?i:state)\s++(?:"(?P<shown>[^"]*+)"\s*+(?i:as)\s++)?(?P<state>{_ID}){_CLASS}'
     r'(?:\s++(?i:as)\s++"(?P<late>[^"]*+)")?'
-    r"\s*+(?:(?:<<|\[\[)(?P<kind>[\w*]++)(?:>>|\]\]))?\s*+(?::(?P<text>.*)|(?=[{}])|$)"
+    r"\s*+(?:(?:<<|\[\[)(?P<kind>[\w*]++)(?:>>|\]\]))?\s*+(?::(?P<text>.*)|(?=[{}#])|$)"
 )
-_DESCRIPTION = rf"(?P<state>{_ID}){_CLASS}\s*+(?::(?P<text>.*)|(?=\}})|$)"
+_DESCRIPTION = rf"(?P<state>{_ID}){_CLASS}\s*+(?::(?P<text>.*)|{_END})"
 _NOTE = rf"(?i:note\s++(?:left|right)\s++of)\s++(?P<state>{_ID})\s*+(?::(?P<text>.*))?"
 
 
@@ -47,14 +50,14 @@ class StateReader:
         if line.text.startswith("{"):
             self.sheet.open(self._declared, self._declared.span if self._declared else line.span)
             return 1
+        if line.text.startswith("#"):
+            return len(line.text)
         self._declared = None
         if line.text.startswith("}"):
             self.sheet.close(line.span)
             return 1
         if found := _ARROW.match(line.text):
-            source = self._state(line.group(found, "source"), "initial")
-            target = self._state(line.group(found, "target"), "final", moves=False)
-            self.sheet.arrow(source, target, line.group(found, "label"), line.span)
+            self._arrow(line, found)
         elif found := re.match(_DECLARATION, line.text):
             self._declare(line, found)
         elif found := re.fullmatch(_NOTE, line.text):
@@ -68,15 +71,26 @@ class StateReader:
         elif found := re.match(_DESCRIPTION, line.text):
             if found["state"] != "[*]":
                 self._describe(self._state(line.group(found, "state")), line.group(found, "text"))
+        elif found := re.fullmatch(_WORDY_ARROW, line.text):
+            message = "Mermaid makes a state of each word, so its picture is not what is checked"
+            self.sheet.warn(line.span, message, 'give the state a name: `state "Two words" as two`')
+            self._arrow(line, found)
         elif not re.match(r'(?i)note\s+"', line.text) and not _LAYOUT.match(line.text):
             self.sheet.pass_over(line)
         return found.end() if found else len(line.text)
+
+    def _arrow(self, line: Text, found: re.Match[str]) -> None:
+        source = self._state(line.group(found, "source"), "initial")
+        target = self._state(line.group(found, "target"), "final", moves=False)
+        self.sheet.arrow(source, target, line.group(found, "label"), line.span)
 
     def _state(self, name: Text, terminal: VertexKind = "final", *, moves: bool = True) -> Node:
         """A state lies in the last composite that mentions it, but an arrow may lead out to it."""
         if name.text == "[*]":
             return self.sheet.pseudostate(terminal, name.span)
         node = self.sheet.node(name.text.strip('"'), name.span)
+        if "<" in node.name and node.id not in self._described:
+            node.name = shown_name(Text(node.id, name.start)) or node.id
         if moves:
             self.sheet.move_here(node)
         return node

@@ -16,7 +16,9 @@ DECORATION = rf"(?:\s*+(?:{_TAG}|\#\#(?:\[\w+\])?\w*+|{COLOUR}|\$\w++|(?i:order)
 """Stereotypes, links, colours and tags, which may follow most names."""
 
 _FIRST_WORD = re.compile(r"(?:[/&]\s*+)?(?:\{\w++\}\s*+)?(<?[\w.@]*+)")
-_ARROW_NEXT = re.compile(r"\s*+(?:[ox]?<{1,2}-|-++[>\[\\/]|-++[a-z]{1,5}[-\[>]|-++[xo]\s)")
+_ARROW_NEXT = re.compile(
+    r"\s*+(?:[ox]?[<\\/]{1,2}-|[ox]?-++[>\[\\/]|-++[a-z]{1,5}[-\[>]|-++[xo]\s)"
+)
 _CAPTIONS = ("title", "header", "footer", "legend", "caption")
 _SIDES = ("left", "right", "center", "top", "bottom")
 _STYLES = (
@@ -76,13 +78,14 @@ def _statement(line: Text, rest: Iterator[Text]) -> Statement | None:
         body = line[len(line.text) - len(after.lstrip(":")) :]
         if placed or not after:
             body = _body(rf"end\s?{word}", line, rest)
-        return Statement("title", line, body) if word == "title" else None
+        return Statement("title", line, body) if word == "title" else Statement("style", line)
     if word in ("<style", "sprite") and (tag := re.search(r"(?i)<(style>|svg\b)", line.text)):
         end = f".*</{tag[1].rstrip('>')}>"
         if not re.match(end, line.text, re.IGNORECASE):
             _body(end, line, rest)
         return None
-    styled = word in (*_STYLES, "<style") and not described and "->" not in line.text
+    draws = "->" in line.text and word not in ("skinparam", "autonumber", "mainframe")
+    styled = word in (*_STYLES, "<style") and not described and not draws
     if styled or line.text == "{" or (word in ("json", "map") and not described):
         _skip_braces(line, rest)
         return Statement("data" if word in ("json", "map") else "style", line)
@@ -94,10 +97,7 @@ def _statement(line: Text, rest: Iterator[Text]) -> Statement | None:
 def _note(word: str, line: Text, rest: Iterator[Text]) -> Statement:
     if re.match(r'(?i)\w+\s+"', line.text):
         return Statement(word, line, line[line.text.index('"') + 1 : line.text.rindex('"')])
-    head = re.match(
-        rf'(?:[^:"#<\[]++|"[^"]*+"|<<.{1, 200}?>>|\[\[.{1, 500}?\]\]|{COLOUR}|[#<\[])*+:', line.text
-    )
-    if head:
+    if head := re.match(rf'(?:[^:"#<\[]++|"[^"]*+"|{_TAG}|{COLOUR}|[#<\[])*+:', line.text):
         return Statement(word, line[: head.end() - 1], line[head.end() :])
     if line.text.endswith("{"):
         return Statement(word, line[:-1], _body(r"\}", line, rest))
@@ -106,7 +106,19 @@ def _note(word: str, line: Text, rest: Iterator[Text]) -> Statement:
 
 
 def _body(end: str, opening: Text, rest: Iterator[Text]) -> Text:
-    return lines_until(end, opening, (line for line in rest if not line.text.startswith("'")))
+    return lines_until(end, opening, _words(rest))
+
+
+def _words(lines: Iterator[Text]) -> Iterator[Text]:
+    """Without comments, and without the diagrams that `{{` and `}}` embed in the text."""
+    depth = 0
+    for line in lines:
+        if line.text.startswith("{{") and re.fullmatch(r"\{\{[a-z]*", line.text):
+            depth += 1
+        elif depth:
+            depth -= line.text == "}}"
+        elif not line.text.startswith("'"):
+            yield line
 
 
 def _skip_braces(opening: Text, rest: Iterator[Text]) -> None:

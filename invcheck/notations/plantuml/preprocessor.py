@@ -42,6 +42,7 @@ _NO_EFFECT = (
     "startsub",
     "endsub",
     "option",
+    "assume",
     "assume_transparent",
 )
 _FUNCTIONS = {

@@ -1,5 +1,6 @@
 """A PlantUML file or block: its diagrams, each read as the kind that it turns out to be."""
 
+import re
 from typing import TYPE_CHECKING
 
 from invcheck.model.document import Document
@@ -13,6 +14,9 @@ from invcheck.notations.plantuml.outline import Statement, outline
 if TYPE_CHECKING:
     from invcheck.notations.plantuml.sequences import SequenceReader
     from invcheck.notations.plantuml.states import StateReader
+
+_C4_SEQUENCE = re.compile(r"!include.*C4_Sequence\b")
+"""A library whose macros draw the whole of a sequence diagram."""
 
 
 def read(document: Document) -> None:
@@ -44,6 +48,8 @@ def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
     names = [document.file.rpartition("/")[2], origin.name, origin.heading]
     kind = kind_of(statements, " ".join([*names, *(title.text for title in titles if title)]))
     if not kind:
+        if any(_C4_SEQUENCE.match(line.text) for line in block.lines):
+            document.findings += warnings
         return
     if errors:
         raise errors[0]
@@ -53,9 +59,9 @@ def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
     def read_statement(statement: Statement) -> None:
         if statement.word == "'":
             reader.sheet.comment(statement.line)
-        elif statement.word == "title" and statement.body is not None:
-            reader.sheet.entitle(statement.body)
-        elif statement.word not in ("style", "direction", "data"):
+        elif statement.word in ("title", "style"):
+            reader.read_layout(statement)
+        elif statement.word not in ("direction", "data"):
             reader.sheet.warn_of_trailing_annotation(statement.line)
             reader.read(statement)
 

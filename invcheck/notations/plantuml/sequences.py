@@ -49,8 +49,14 @@ class SequenceReader:
     def read(self, statement: Statement) -> None:
         word, line, body = statement
         keyword = word in _KEYWORDS or word.startswith("end")
+        if word in ("return", "else") and (arrow := MESSAGE.fullmatch(line.text)):
+            keyword = not (is_message(arrow) and arrow["right"])
         if not (keyword and self._keyword(word, line, body)) and not self._symbols(line):
             self.sheet.pass_over(line)
+
+    def read_layout(self, statement: Statement) -> None:
+        if statement.body is not None:
+            self.sheet.entitle(statement.body)
 
     def finish(self) -> None:
         self.sheet.finish()

@@ -24,6 +24,7 @@ _DECLARATION = (
     r"\s*+(?:(?P<open>\{|(?i:begin))\s*+(?P<close>\})?|:(?P<text>.*))?"
 )
 _DESCRIPTION = rf"(?P<state>{_CODE})\s*+:(?P<text>.*)"
+_LINK = r"(\w++)\s*+<?[-.][^\s:]{0,200}?\s*+(\w++)\s*+(?::.*)?"
 _NOTE = rf"(?i)note\s+(?:left|right|top|bottom)(?:\s+of\s+(?P<state>{_CODE}|\[\*\]))?"
 
 
@@ -35,11 +36,16 @@ class StateReader:
         self._noted: list[tuple[str, Text]] = []
         self._bars: set[str] = set()
         self._ways_out: Counter[str] = Counter()
+        self._captions: list[Statement] = []
+        self._frames: dict[str, Span] = {}
+        self._dots_nest = True
 
     def read(self, statement: Statement) -> None:
         word, line, body = statement
         if word == "note" and body is not None:
             self._note(line, body)
+        elif self._links_note(line):
+            return
         elif (arrow := _ARROW.fullmatch(line.text)) and (arrow["head"] or "<" in line.text):
             self._arrow(line, arrow)
         elif word in ("state", "frame") and (declared := re.fullmatch(_DECLARATION, line.text)):
@@ -51,17 +57,35 @@ class StateReader:
         elif described := re.fullmatch(_DESCRIPTION, line.text):
             node = self._state(described["state"], line.span)
             self.sheet.describe(node, line.group(described, "text"))
-        elif not self._links_note(line):
+        else:
             self.sheet.pass_over(line)
+
+    def read_layout(self, statement: Statement) -> None:
+        if separator := re.fullmatch(r"(?i)set\s+\w*separator\s+(\S+)", statement.line.text):
+            self._dots_nest = separator[1] == "."
+        else:
+            self._captions.append(statement)
 
     def finish(self) -> None:
         """Read the notes, which may come before their states, and tell forks from joins."""
         nodes = self.sheet.nodes
+        self.sheet.read_each(self._captions, self._caption)
+        for span in (span for code, span in self._frames.items() if code in nodes):
+            message = "an arrow ends at this frame, which is read as a state with nothing in it"
+            self.sheet.warn(span, message, "write `state` for `frame`")
         noted = [(nodes[code], text) for code, text in self._noted if code in nodes]
         self.sheet.read_each(noted, lambda note: self._describe(*note))
         for bar in self._bars:
             nodes[bar].kind = "fork" if self._ways_out[bar] > 1 else "join"
         self.sheet.finish()
+
+    def _caption(self, statement: Statement) -> None:
+        """`Header : entry / read()` is no caption where a state has that name."""
+        name, text = statement.line.partition(":")
+        if name.text in self.sheet.nodes:
+            self.sheet.describe(self.sheet.nodes[name.text], text)
+        elif statement.body is not None:
+            self.sheet.entitle(statement.body)
 
     def _describe(self, node: Node, text: Text) -> None:
         self.sheet.describe(node, text, in_note=True)
@@ -81,12 +105,12 @@ class StateReader:
             if shown:
                 self.sheet.show_as(node, shown[1:-1] if shown.text.startswith('"') else shown)
             self.sheet.describe(node, line.group(found, "text"))
+        else:
+            self._frames[code.text] = line.span
         if found["open"] and not found["close"]:
             self.sheet.open(node, line.span)
 
     def _arrow(self, line: Text, found: re.Match[str]) -> None:
-        if self._links_note(line):
-            return
         sides = ("left", "right") if found["head"] else ("right", "left")
         kinds: tuple[VertexKind, ...] = ("initial", "final")
         ends = [
@@ -117,7 +141,7 @@ class StateReader:
     def _state(self, written: str, span: Span) -> Node:
         """`Outer.Inner` is the state `Inner` inside `Outer`."""
         code = written.strip('"')
-        if "." not in written or code != written or code in self.sheet.nodes:
+        if "." not in written or code != written or code in self.sheet.nodes or not self._dots_nest:
             return self.sheet.node(code, span)
         first, *names = code.split(".")
         node = self.sheet.node(first, span)
@@ -142,7 +166,7 @@ class StateReader:
 
     def _links_note(self, line: Text) -> bool:
         """Whether the line ties a floating note to a state."""
-        link = self._notes and re.fullmatch(r"([\w]++)\s*+<?[-.]\S*?[-.>]?\s*+(\w++)", line.text)
+        link = self._notes and re.fullmatch(_LINK, line.text)
         for note, state in (link.groups(), link.groups()[::-1]) if link else ():
             if note in self._notes:
                 self._noted.append((state, self._notes[note]))

@@ -118,3 +118,8 @@ def test_an_annotation_in_a_block_comment(comment):
 )
 def test_an_annotation_out_of_place_is_reported(read, line):
     assert found(read(f"{line}\na ->> b : n")) == [("not-understood", 2)]
+
+
+def test_tags_of_documentation_are_no_misspelt_annotations():
+    document = plantuml("' @date today\n' @brief x\n' @enduml\n' @gatee g\na -> b : m")
+    assert found(document) == [("not-understood", 5)]

@@ -155,3 +155,31 @@ def test_a_formula_keeps_its_column():
 def test_message(label, name, others, arguments):
     [message] = scenario_of(plantuml(f"a -> b : {label}")).body
     assert (message.name, message.other_names, len(message.args)) == (name, others, arguments)
+
+
+@pytest.mark.parametrize(
+    ("label", "reading"),
+    [
+        (r"paid\n* unlock()\n• start timer 5 s", "paid / Call unlock; Call start timer 5 s"),
+        (r"one of:\n* red", "one of: * red"),
+        ("② pay", "pay"),
+    ],
+)
+def test_bullets_and_circled_numbers(label, reading):
+    assert arrows_of(machine_of(plantuml(f"state A\nA --> B : {label}"))) == [f"A > B {reading}"]
+
+
+def test_a_remark_after_a_space_tells_arrows_apart():
+    machine = machine_of(mermaid_states("A --> B : stop (user)\nA --> C : stop (fault)"))
+    assert arrows_of(machine) == ['A > B stop ["stop (user)"]', 'A > C stop ["stop (fault)"]']
+
+
+def test_true_beside_false_is_an_answer():
+    machine = machine_of(
+        mermaid_states("A --> B : ask [True]\nA --> C : ask [False]\nA --> D : never [false]")
+    )
+    assert arrows_of(machine) == [
+        'A > B ask ["True"]',
+        'A > C ask ["False"]',
+        "A > D never [false]",
+    ]

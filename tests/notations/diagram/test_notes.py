@@ -122,3 +122,17 @@ def test_an_invariant_in_a_state_that_is_not_in_braces_is_reported():
 def test_entry_and_exit_on_one_line(line):
     state = machine_of(mermaid_states(line)).vertex["A"]
     assert actions_of((*state.entry, *state.exit)) == ["Call on", "Call off"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "predicates", "findings"),
+    [
+        ("it is hot\nwhere x > 30", ["x > 30"], []),
+        ("SELECT id FROM jobs\nWHERE tries > 3", [], []),
+        ("waits 2^n s\nwhere n = the number of tries", [], [("not-understood", 5)]),
+    ],
+)
+def test_where_below_other_words(lines, predicates, findings):
+    document = plantuml(f"state A\nnote left of A\n{lines}\nend note")
+    assert found(document) == findings
+    assert [str(each.term) for each in document.machines[0].vertex["A"].predicates] == predicates

@@ -201,3 +201,33 @@ def test_fault(document, rule):
 def test_other_kinds_are_passed_over():
     document = mermaid("flowchart LR\n  a --> sequenceDiagram")
     assert (document.machines, document.scenarios, document.findings) == ([], [], [])
+
+
+@pytest.mark.parametrize("line", ["A --> B # why", "A ::: hot --> B :::cold", "A --> B:::hot #why"])
+def test_comments_and_classes_around_an_arrow(line):
+    assert arrows_of(machine_of(mermaid_states(line))) == ["A > B"]
+
+
+def test_markup_in_a_states_name():
+    machine = machine_of(mermaid_states("[*] --> Not<br/>ready\nNot<br/>ready --> Ready : go"))
+    assert [state.name for state in machine.states] == ["Not ready", "Ready"]
+
+
+def test_a_name_with_spaces_is_read_whole_and_reported():
+    document = mermaid_states("Idle --> In review : submit")
+    assert found(document) == [("not-understood", 2)]
+    assert arrows_of(document.machines[0]) == ["Idle > In review submit"]
+
+
+@pytest.mark.parametrize(
+    "lines", ["% why\na->>b: m", "title T; a->>b: m", "rect red\nend a->>b: m"]
+)
+def test_a_message_after_another_statement(lines):
+    assert story_of(mermaid_sequence(lines)) == ["a>b m"]
+
+
+def test_lines_before_the_header_are_reported():
+    document = mermaid("%% @machine Door\n---\ntitle: x\n---\nstateDiagram-v2\n[*] --> A")
+    assert found(document) == [("not-understood", 2)]
+    assert (document.machines[0].name, document.machines[0].counts) == ("Door", (1, 1))
+    assert found(mermaid("mindmap\nkinds\nsequenceDiagram\nflowchart")) == []

@@ -199,3 +199,28 @@ def test_a_note_beside_a_message_is_on_that_side_or_on_the_end_that_has_marks():
 )
 def test_fault(line, rule):
     assert found(plantuml(f"participant a\na -> b : m\n{line}")) == [(rule, 4)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "note over a [[https://example.org]]\nb -> a : said\nend note",
+        "note over a\n{{\nnote over x\nwords\nend note\n}}\nend note",
+        'autonumber "0 ->"',
+        "mainframe a -> b",
+        "!assume transparent dark",
+    ],
+)
+def test_what_only_looks_like_a_message(lines):
+    story = story_of(plantuml(f"a -> b : m\n{lines}"))
+    assert [line for line in story if "may be" not in line] == ["a>b m"]
+
+
+def test_a_lifeline_may_have_the_name_of_a_keyword():
+    document = plantuml("Return -> b : m\nElse -> b : n\nPage //- b : o\nPage x-> b : p")
+    assert story_of(document) == ["Return>b m", "Else>b n", "b>Page o", "Page>b p"]
+
+
+def test_a_sequence_that_a_library_draws_is_reported():
+    assert found(plantuml('!include <C4/C4_Sequence>\nRel(a, b, "m")')) == [("not-understood", 2)]
+    assert found(plantuml('!include <C4/C4_Context>\nRel(a, b, "m")')) == []

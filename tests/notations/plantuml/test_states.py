@@ -147,3 +147,28 @@ def test_fault(line, rule):
 def test_nesting_past_the_limit_is_refused():
     opened = "".join(f"state S{level} {{\n" for level in range(300))
     assert found(plantuml(opened + "}\n" * 300)) == [("input", 252)]
+
+
+def test_a_state_may_have_the_name_of_a_caption():
+    machine = machine_of(plantuml("title: Parser\nHeader : entry / n := 0\n[*] --> Header"))
+    assert (machine.name, len(machine.vertex["Header"].entry)) == ("Parser", 1)
+
+
+def test_dots_do_not_nest_without_a_separator():
+    machine = machine_of(plantuml("set separator none\n[*] --> v1.0"))
+    assert [state.id for state in machine.states] == ["v1.0"]
+
+
+@pytest.mark.parametrize("link", ["N -up-> A : why", "A <-[#red]- N", "N .. A", "N->A"])
+def test_a_link_to_a_note_is_no_transition(link):
+    machine = machine_of(plantuml(f'state A\nnote "where x > 1" as N\n{link}'))
+    assert (arrows_of(machine), len(machine.vertex["A"].predicates)) == ([], 1)
+
+
+def test_an_arrow_to_a_frame_is_reported():
+    assert found(plantuml("[*] --> F\nframe F {\nA --> B\n}")) == [("not-understood", 3)]
+
+
+def test_two_states_that_start_in_one_name_are_reported():
+    document = plantuml("state A {\n[*] --> Idle\n}\nstate B {\n[*] --> Idle\n}")
+    assert found(document) == [("not-understood", 6)]
