@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from invcheck.checks.phrases import quoted
 from invcheck.model.document import Model
 from invcheck.model.findings import Finding, bad_input, finding
 from invcheck.model.log import Half, Row
@@ -68,6 +69,18 @@ class _Wording:
             message = f"{name} asks for no message and lets any be left out: every log matches it"
             hint = "make it `visible` or `complete`, or let its loops turn at least once"
             yield finding("nothing-checked", self.scenario.span, message, help=hint)
+        elif not (watch.vacuous or watch.matcher.took_a_row or (replay and replay.refusal)):
+            yield from self._untouched()
+
+    def _untouched(self) -> Iterator[Finding]:
+        """The log matches only because all that the scenario draws may be skipped."""
+        name, span = self.scenario.name, self.scenario.span
+        drawn = [each.message.name for each in self.watch.interaction.arrows if not each.forbidden]
+        if drawn and self.watch.rows:
+            message = f"no row of the log matches a message of {name}, so nothing was checked"
+            yield finding("undecided", span, message, details=(("drawn", quoted(drawn, "and")),))
+        elif drawn:
+            yield finding("nothing-checked", span, f"the log is empty, which {name} allows")
 
     def _failed(self, failure: Failure) -> Finding:
         if failure.kind == "flaw" and failure.flaw and failure.flaw[:2] != ("guard", "false"):

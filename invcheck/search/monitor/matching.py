@@ -150,6 +150,10 @@ class Matcher:
         peers = tuple(other for other, its in drawn if its.length == history.length)
         return Failure("short", match, history, row, flaw, peers)
 
+    @property
+    def took_a_row(self) -> bool:
+        return any(history.length for history in self._matches.values())
+
     def expected(self, failure: Failure) -> list[tuple[Arrow, Half, Values]]:
         """What could have come next, in the order drawn, with the values known by then."""
         found = {}

@@ -130,6 +130,12 @@ NO_CASH = "a -> b : card; neg { a -> b : quick; b -> a : cash }"
         ("neg { a -> b : x(6) }", "a>b:x", "undecided"),
         ("neg { a -> b : x; opt { a -> b : y } }", "a>b:x", "forbidden-scenario"),
         ("loop { a -> b : x }", "p>q:x", "undecided"),
+        ("loop { a -> b : x }", "a>b:z", "undecided"),
+        (
+            "a -> b : x; consider y { neg { a -> b : y } }",
+            "a>b:x a>b:z a>b:y",
+            "forbidden-scenario",
+        ),
     ],
 )
 def test_complete_scenarios(body, log, expected):
