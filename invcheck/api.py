@@ -40,6 +40,9 @@ class Report(Results):
 
         return render(self)
 
+    def __bool__(self) -> bool:
+        raise TypeError("a report has no truth value: use .ok")
+
     def __repr__(self) -> str:
         return f"<Report: status {self.status}, {len(self.findings)} findings>"
 

@@ -23,6 +23,11 @@ def test_a_report_has_findings_and_verdicts(capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def test_a_report_cannot_pass_for_true():
+    with pytest.raises(TypeError, match=r"\.ok"):
+        bool(invcheck.check(SPECS / "room.inv"))
+
+
 def test_a_loaded_model_can_be_checked():
     assert invcheck.check(invcheck.load(SPECS / "window.inv")).ok
 
