@@ -206,6 +206,14 @@ def renamed_apart(var: Var, taken: set[str]) -> Var:
     return Var(name, var.sort)
 
 
+def sides_of(test: Term) -> list[Term]:
+    """The test or, if it is that two numbers differ, the two ways in which they can."""
+    same = negate(test)
+    if isinstance(same, App) and same.op == "==" and same.args[0].sort.numeric:
+        return [fold(op, same.args) for op in ("<", ">")]
+    return [test]
+
+
 def exists(variables: Iterable[Var], formula: Term) -> Term:
     """Quantify only the conjuncts that need it."""
     for var in variables:

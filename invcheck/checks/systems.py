@@ -12,23 +12,30 @@ from invcheck.model.machine import Machine
 from invcheck.model.results import Results
 from invcheck.model.source import Formula, Span
 from invcheck.model.system import System
-from invcheck.search.reach import scaled
-from invcheck.search.systems.bounds import may_overflow
-from invcheck.search.systems.foremost import searched_foremost
+from invcheck.search.machine_runs import Broken
+from invcheck.search.space import Goal
+from invcheck.search.systems.goals import Breached, Mishap, Stuck
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.invariants import first_breach
 from invcheck.search.systems.locals import STARTING
 from invcheck.search.systems.properties import Properties
-from invcheck.search.systems.stepping import Incident, Stepping
-from invcheck.search.systems.stories import run_to
-from invcheck.search.systems.stuck import first_deadlock
+from invcheck.search.systems.sightings import Sighting, sightings
+from invcheck.search.systems.stepping import Stepping
+from invcheck.search.systems.survey import Survey, survey_of, surveyed
+from invcheck.semantics.machine.moments import Config
 from invcheck.semantics.notes import state_names
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
 
-MOST_STATES = 2_000_000
-_FEW_STATES = 1_500
 _MOST_LISTED = 16
+_MISHAPS = {
+    "overflow": (
+        "`{name}` can find the queue of {who} full, at {room}",
+        "have the sender wait for an answer, or raise `queue`",
+    ),
+    "dropped": ("{who} can drop `{name}` while it is {states}", ""),
+    "gone": ("`{name}` can be on its way to {who} when that is gone", ""),
+    "unsent": ("{who} can send `{name}` to an object that is not there", ""),
+}
 
 
 class SystemFindings(NamedTuple):
@@ -40,28 +47,7 @@ class SystemFindings(NamedTuple):
 
 
 def check_system(system: System, machines: Mapping[str, Machine], solver: Solver) -> SystemFindings:
-    """A small system is searched in full, as that gives the shortest runs and needs no solver."""
-    wiring, most = Wiring(system, machines), scaled(MOST_STATES, solver)
-    graph = searched(wiring, solver, most if wiring.dynamic else _FEW_STATES, reducing=False)
-    if graph.finished or graph.cut or wiring.dynamic:
-        return SystemRules(graph, solver).all()
-    reduced = searched_foremost(graph, solver, most)
-    reduced = reduced or searched(wiring, solver, most, reducing=True)
-    if reduced.finished and (doubtful := may_overflow(reduced, solver)):
-        graph = Graph(Stepping(wiring, solver, set(range(len(wiring.seats))) - set(doubtful)))
-    elif not reduced.cut:  # Data that keeps growing may do so only past a hidden overflow.
-        return SystemRules(reduced, solver).all()
-    graph.search(most)
-    if graph.finished or reduced.cut or graph.overflows:
-        return SystemRules(graph, solver).all()
-    return SystemRules(reduced, solver, "there were too many more to rule out an overflow").all()
-
-
-def searched(wiring: Wiring, solver: Solver, most: int, *, reducing: bool) -> Graph:
-    hasty = range(len(wiring.seats)) if reducing and not wiring.dynamic else ()
-    graph = Graph(Stepping(wiring, solver, hasty))
-    graph.search(most)
-    return graph
+    return SystemRules(surveyed(Wiring(system, machines), solver), solver).all()
 
 
 def explore_system(
@@ -73,8 +59,8 @@ def explore_system(
 ) -> Exploration:
     graph = Graph(Stepping(Wiring(system, model.machines), solver))
     graph.search(most, progress)
-    rules = SystemRules(graph, solver)
-    properties = Properties(graph, whole=not (rules.gap or rules.blur))
+    rules = SystemRules(survey_of(graph), solver)
+    properties = Properties(graph, whole=not rules.doubt)
     found = rules.all()
     only = model._replace(scenarios={}, systems={system.name: system})
     results = Results(only, (*found.faults, *found.findings), tuple(found.verdicts))
@@ -82,7 +68,7 @@ def explore_system(
     return Exploration(
         system.name,
         *sizes,
-        rules.gap or rules.blur,
+        rules.doubt,
         tuple(properties.objects()),
         properties.reversible(),
         results,
@@ -90,81 +76,94 @@ def explore_system(
 
 
 class SystemRules:
-    """`gap` says why the search may have missed runs, and `blur` why it may have made some up."""
+    """`doubt` says why the listing of states is not the whole truth, if it is not."""
 
-    def __init__(self, graph: Graph, solver: Solver, gap: str = ""):
-        self.graph = graph
-        self.solver = solver
-        self.seats = graph.stepping.wiring.seats
-        self.system = graph.stepping.wiring.system
-        self.blur = next(filter(None, (own.locals.blur for own in graph.stepping.stations)), "")
-        self.gap = gap or graph.cut or _gap(graph)
+    def __init__(self, survey: Survey, solver: Solver):
+        self.graph, self.argued = survey.graph, survey.argued
+        self.seats = self.graph.stepping.wiring.seats
+        self.system = self.graph.stepping.wiring.system
+        self.doubt = survey.gap or self.graph.blur
+        self.seen = sightings(survey, solver)
 
     def all(self) -> SystemFindings:
-        name, span = self.system.name, self.system.span
-        findings, faults = list(self._of_system()), list(self._faults())
-        if self.blur:
-            findings, faults = [self._doubted(found) for found in (*findings, *faults)], []
-        if self.gap or self.blur:
-            question = f"{name} is free of deadlock, overflow and lost messages"
-            findings.append(self._undecided(span, question))
+        name = self.system.name
+        deadlocks, steps = list(self._deadlock()), list(self._faults())
+        faults = [found for found in steps if found.rule != "undecided"]
+        findings = [*deadlocks, *self._mishaps(), *self._strays()]
+        findings += [found for found in steps if found not in faults]
+        if doubts := self._doubts(deadlocked=bool(deadlocks)):
+            question = f"{name} is free of {listed(doubts, 'and')}"
+            findings.append(self._undecided(self.system.span, question))
         verdicts = []
-        for invariant in self.system.invariants:
-            verdict, found = self._judged(invariant)
+        for at, invariant in enumerate(self.system.invariants):
+            verdict, said = self._judged(at, invariant)
             verdicts.append(verdict)
-            findings += found
+            findings += said
         own = [[found._replace(scenario=name) for found in some] for some in (findings, faults)]
         return SystemFindings(own[0], own[1], verdicts)
 
+    def _is_open(self, matches: Callable[[Goal], bool]) -> bool:
+        """Whether such a goal has been neither seen nor ruled out."""
+        if not self.doubt or not self.argued:
+            return bool(self.doubt)
+        return any(matches(goal) and goal not in self.seen for goal in self.argued.open)
+
+    def _doubts(self, *, deadlocked: bool) -> list[str]:
+        settled = deadlocked or (self.argued and self.argued.never_stuck)
+        doubts = {
+            "deadlock": self.doubt and not settled,
+            "overflow": self._is_open(lambda goal: _rule_of(goal) == "queue-overflow"),
+            "lost messages": self._is_open(lambda goal: _rule_of(goal) == "lost-message"),
+            "faulty steps": self.argued and self._is_open(lambda goal: isinstance(goal, Broken)),
+        }
+        return [name for name, doubted in doubts.items() if doubted]
+
     def _undecided(self, span: Span, question: str) -> Finding:
-        reason = self.gap or self.blur or "the solver gave out"
+        reason = self.doubt or "the solver gave out"
         extent = f"{len(self.graph.steppers):,} states were searched; {reason}"
         advice = "give the data small ranges, state `instances`, or raise --effort or --max-states"
         return undecided(span, question, extent)._replace(help=advice)
 
-    def _doubted(self, found: Finding) -> Finding:
-        return self._undecided(found.span, found.message)._replace(trace=found.trace)
+    def _as_seen(self, found: Finding, sighting: Sighting) -> Finding:
+        if not sighting.sure:
+            return self._undecided(found.span, found.message)._replace(trace=sighting.run())
+        return found._replace(trace=sighting.run(), counter_model=sighting.values or None)
 
-    def _of_system(self) -> Iterator[Finding]:
-        graph, span = self.graph, self.system.span
-        if graph.states and (deadlock := first_deadlock(graph)):
-            names = listed((self.seats[seat].name for seat in deadlock.seats), "and", _MOST_LISTED)
-            details = tuple(
-                self._waiting(seat, deadlock.state) for seat in deadlock.seats[:_MOST_LISTED]
-            )
+    def _deadlock(self) -> Iterator[Finding]:
+        for stuck in [goal for goal in self.seen if isinstance(goal, Stuck)][:1]:
+            names = listed((self.seats[seat].name for seat in stuck.seats), "and", _MOST_LISTED)
+            details = tuple(map(self._waiting, stuck.seats[:_MOST_LISTED], stuck.configs))
             message = f"in {self.system.name}, {names} can get stuck for ever"
-            yield finding(
-                "deadlock", span, message, details=details, trace=run_to(graph, deadlock.state)
-            )
-        firsts: dict[object, Incident] = {}
-        for incident in graph.incidents:
-            firsts.setdefault(
-                (incident.kind, self.seats[incident.seat].machine.name, incident.name), incident
-            )
-        for incident in (each for each in firsts.values() if each.kind in ("lost", "overflow")):
-            trace = run_to(graph, graph.incidents[incident], incident)
-            who = self.seats[incident.seat].name
-            if incident.kind == "overflow":
-                message = (
-                    f"`{incident.name}` can find the queue of {who} full, at {self.system.queue}"
-                )
-                advice = "have the sender wait for an answer, or raise `queue`"
-                yield finding("queue-overflow", span, message, trace=trace, help=advice)
-            else:
-                yield finding("lost-message", span, self._loss(incident), trace=trace)
+            found = finding("deadlock", self.system.span, message, details=details)
+            yield self._as_seen(found, self.seen[stuck])
 
-    def _loss(self, incident: Incident) -> str:
-        who, move = self.seats[incident.seat].name, incident.move
-        if move is None:
-            return f"`{incident.name}` can be on its way to {who} when that is gone"
-        if move.kind != "lost":
-            return f"{who} can send `{incident.name}` to an object that is not there"
-        states = listed(move.story.before or ["ended"], "and")
-        return f"{who} can drop `{incident.name}` while it is {states}"
+    def _mishaps(self) -> Iterator[Finding]:
+        """One for each rule, machine and message."""
+        firsts: dict[object, Mishap] = {}
+        for goal in (goal for goal in self.seen if isinstance(goal, Mishap)):
+            firsts.setdefault((_rule_of(goal), self.seats[goal.seat].machine.name, goal.name), goal)
+        for mishap in firsts.values():
+            wording, advice = _MISHAPS[mishap.kind]
+            message = wording.format(
+                name=mishap.name,
+                who=self.seats[mishap.seat].name,
+                states=listed(self.seen[mishap].states or ["ended"], "and"),
+                room=self.system.queue,
+            )
+            found = finding(_rule_of(mishap), self.system.span, message, help=advice)
+            yield self._as_seen(found, self.seen[mishap])
 
-    def _waiting(self, seat: int, state: int) -> tuple[str, str]:
+    def _strays(self) -> Iterator[Finding]:
+        for send, taker in self.graph.stepping.wiring.strays():
+            message = (
+                f"`{send.target}` is no object of {self.system.name}, "
+                f"so {taker.name} never gets `{send.name}`"
+            )
+            advice = f"send it to `{taker.name}`, or give the object that name"
+            yield finding("misspelt-message", send.span, message, help=advice)
+
+    def _waiting(self, seat: int, config: Config | None) -> tuple[str, str]:
         own = self.graph.stepping.stations[seat].locals
-        config = own.config(self.graph.stations(state)[seat].state)
         name = self.seats[seat].name
         if config is None:
             return name, "cannot start"
@@ -173,48 +172,30 @@ class SystemRules:
         return name, f"{where}, and waits for {quoted(events)}" if events else where
 
     def _faults(self) -> Iterator[Finding]:
-        seen = set()
-        for incident, state in self.graph.incidents.items():
-            if incident.kind == "fault" and incident.move and incident.move.fault:
-                fault, values = incident.move.fault
-                if fault not in seen:
-                    seen.add(fault)
-                    message, trace = (
-                        fault_message(fault.rule, fault.subject),
-                        run_to(self.graph, state, incident),
-                    )
-                    yield finding(
-                        fault.rule,
-                        fault.span,
-                        message,
-                        counter_model=dict(values) or None,
-                        trace=trace,
-                    )
+        for goal, sighting in self.seen.items():
+            if isinstance(goal, Broken):
+                found = finding(goal.rule, goal.span, fault_message(goal.rule, goal.subject))
+                yield self._as_seen(found, sighting)
 
-    def _judged(self, invariant: Formula) -> tuple[Verdict, list[Finding]]:
-        verdict = Verdict(self.system.name, "", invariant.text, invariant.span, "unknown")
-        breach = first_breach(self.graph, invariant.term, self.solver)
-        if not (breach or self.gap or self.blur):
-            states = map(self.graph.stations, range(len(self.graph.states)))
-            if all(any(each.state == STARTING for each in state) for state in states):
-                return verdict._replace(verdict="unreached"), []
-            return verdict._replace(verdict="proved", by="run"), []
-        if not breach or breach.values is None or self.blur:
-            return verdict, [self._undecided(invariant.span, f"`{invariant.text}` holds")]
-        rule = "division-by-zero" if breach.undefined else "state-invariant"
-        message = (
-            fault_message(rule, invariant.text)
-            if breach.undefined
-            else f"{self.system.name} can break `{invariant.text}`"
-        )
-        trace = run_to(self.graph, breach.state)
-        found = finding(rule, invariant.span, message, counter_model=breach.values, trace=trace)
-        return verdict._replace(verdict="violated"), [found]
+    def _judged(self, at: int, invariant: Formula) -> tuple[Verdict, list[Finding]]:
+        name, text, span = self.system.name, invariant.text, invariant.span
+        verdict = Verdict(name, "", text, span, "unknown")
+        goals = [Breached(at, undefined) for undefined in (False, True)]
+        seen = [goal for goal in goals if goal in self.seen]
+        for goal in (goal for goal in seen if self.seen[goal].sure):
+            rule = "division-by-zero" if goal.undefined else "state-invariant"
+            message = fault_message(rule, text) if goal.undefined else f"{name} can break `{text}`"
+            found = self._as_seen(finding(rule, span, message), self.seen[goal])
+            return verdict._replace(verdict="violated"), [found]
+        if seen or self._is_open(goals.__contains__):
+            return verdict, [self._undecided(span, f"`{text}` holds")]
+        states = map(self.graph.stations, range(len(self.graph.states)))
+        if all(any(each.state == STARTING for each in state) for state in states):
+            return verdict._replace(verdict="unreached"), []
+        return verdict._replace(verdict="proved", by="run"), []
 
 
-def _gap(graph: Graph) -> str:
-    for incident in graph.incidents:
-        if incident.kind == "full" and not graph.stepping.wiring.assumes_room(incident.name):
-            return f"`new` can make more of {incident.name} than `instances` has room for"
-    waiting = len(graph.states) - len(graph.steppers)
-    return f"{waiting:,} more were waiting at the limit" if waiting else ""
+def _rule_of(goal: Goal) -> str:
+    if not isinstance(goal, Mishap):
+        return ""
+    return "queue-overflow" if goal.kind == "overflow" else "lost-message"

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from invcheck.checks.systems import MOST_STATES, explore_system
+from invcheck.checks.systems import explore_system
 from invcheck.cli.progress import progress_bar
 from invcheck.cli.shared import (
     UsageError,
@@ -17,6 +17,7 @@ from invcheck.cli.shared import (
 )
 from invcheck.report import exploration
 from invcheck.report.page import Page
+from invcheck.search.systems.survey import MOST_STATES
 from invcheck.semantics.wiring import systems_in
 from logic.limits import DEFAULT_EFFORT
 from logic.solver import Solver

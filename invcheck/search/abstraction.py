@@ -18,7 +18,7 @@ from invcheck.search.canonical import (
     slots_of,
     with_terms,
 )
-from invcheck.search.space import Goal, Hit, Point, Space, rewritten
+from invcheck.search.space import Goal, Hit, Point, Space, State, rewritten
 from invcheck.semantics.machine.moments import OPEN, TooComplex, World
 from logic.fold import all_of, substitute
 from logic.graphs import cycles
@@ -31,6 +31,7 @@ START = 0
 
 
 _MOST_IN_A_LOOP = 36
+_MOST_VARIANTS = 16
 
 
 class Location(NamedTuple):
@@ -53,8 +54,11 @@ class Edge(NamedTuple):
 
 
 class Graph(NamedTuple):
+    """In a graph that is `bare`, what is known of wide numbers is on the edges only."""
+
     locations: list[Location]
     edges: list[Edge]
+    bare: bool = False
 
     def goal_at(self, location: int) -> Goal | None:
         point = self.locations[location].point
@@ -68,7 +72,9 @@ class Graph(NamedTuple):
         return dict(zip(self.locations[edge.target].parameters, edge.values, strict=True))
 
 
-def generalised(point: Point, rewriter: Rewriter) -> tuple[Location, Term, tuple[Term, ...]]:
+def generalised(
+    point: Point, rewriter: Rewriter, *, bare: bool
+) -> tuple[Location, Term, tuple[Term, ...]]:
     """The point's location, with the condition and the values that lead there.
 
     A symbol stays in the location if it sits alone in its variable, with facts only among its like.
@@ -81,7 +87,7 @@ def generalised(point: Point, rewriter: Rewriter) -> tuple[Location, Term, tuple
     staying, leaving = [], []
     for part in independent_parts(point.facts):
         variables = all_of(part).variables
-        if variables <= alone:
+        if variables <= alone and not (bare and any(map(_is_wide, variables))):
             staying += part
         else:
             leaving += part
@@ -101,6 +107,10 @@ def generalised(point: Point, rewriter: Rewriter) -> tuple[Location, Term, tuple
     return Location(Point(state, tuple(facts)), tuple(parameters)), all_of(leaving), tuple(values)
 
 
+def _is_wide(var: Var) -> bool:
+    return (var.sort.numeric or var.sort.kind == "map") and not var.sort.values(SMALL)
+
+
 def _is_control(term: Term, sort: Sort | None, point: Point) -> bool:
     if not isinstance(term, Const):
         return False
@@ -108,10 +118,14 @@ def _is_control(term: Term, sort: Sort | None, point: Point) -> bool:
     return bool(listed) or not (term.sort.numeric or term.sort.kind == "map")
 
 
-def abstracted(space: Space, solver: Solver, budget: int) -> Graph | None:
-    """The graph, unless it has more edges than the budget allows."""
+def abstracted(space: Space, solver: Solver, budget: int, *, bare: bool = False) -> Graph | None:
+    """The graph, unless it has more edges than the budget allows.
+
+    Facts that keep changing, as a countdown's do, would give ever new locations. It is then `bare`.
+    """
     rewriter = partial(rewritten, space)
-    graph = Graph([Location(None)], [])
+    graph = Graph([Location(None)], [], bare)
+    variants: Counter[State] = Counter()
     numbers = {graph.locations[START]: START}
     fresh, asked = count(), solver.spent
     for source, (point, _) in enumerate(graph.locations):
@@ -121,7 +135,7 @@ def abstracted(space: Space, solver: Solver, budget: int) -> Graph | None:
         world = World(solver, facts)
         try:
             arrivals = [
-                (generalised(each, rewriter), move.tag)
+                (generalised(each, rewriter, bare=bare), move.tag)
                 for move in space.moves(point.state if point else None, world)
                 for each in canonical(move.state, (*facts, *move.facts), rewriter, world)
             ]
@@ -131,6 +145,10 @@ def abstracted(space: Space, solver: Solver, budget: int) -> Graph | None:
             if location not in numbers:
                 numbers[location] = len(graph.locations)
                 graph.locations.append(location)
+                if not bare and location.point and location.point.facts:
+                    variants[location.point.state] += 1
+                    if variants[location.point.state] > _MOST_VARIANTS:
+                        return abstracted(space, solver, budget, bare=True)
             own = (var for var in variables_in(condition, *values) if not is_pinned(var))
             names: dict[Var, Term] = {var: Var(f"#own{next(fresh)}", var.sort) for var in own}
             renamed = [substitute(term, names, folding=False) for term in (condition, *values)]
@@ -171,7 +189,7 @@ def compressed(graph: Graph, keep: Callable[[int], bool] = lambda _: False) -> G
                 edges[number := next(numbers)] = edge
                 into[edge.target][number] = out_of[edge.source][number] = None
     distinct = {edge[:4]: edge for edge in reversed(edges.values())}
-    return Graph(graph.locations, list(reversed(distinct.values())))
+    return graph._replace(edges=list(reversed(distinct.values())))
 
 
 def _joined(graph: Graph, first: Edge, second: Edge) -> Edge:

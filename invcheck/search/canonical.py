@@ -57,6 +57,11 @@ def slots_of(state: State, rewriter: Rewriter) -> list[Slot]:
     return slots
 
 
+def shape_of(state: State, rewriter: Rewriter) -> State:
+    """The state without its values."""
+    return rewriter(state, lambda _term, _sort: OPEN)
+
+
 def with_terms(state: State, terms: Iterable[Term], rewriter: Rewriter) -> State:
     following = iter(terms).__next__
     return rewriter(state, lambda _term, _sort: following())

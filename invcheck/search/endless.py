@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from invcheck.search.machine_runs import Urgent
+from invcheck.search.machine_runs import Broken, Urgent
 from invcheck.search.reach import LONG_SEARCH, Reach, scaled
-from invcheck.search.space import Hit, Point, rewritten
-from logic.fold import all_of, any_of, exists, fold, negate, substitute
+from invcheck.search.replay import Jump
+from invcheck.search.space import Point
+from logic.fold import all_of, any_of, exists, fold, negate, sides_of, substitute
 from logic.graphs import components, cycles
-from logic.terms import FALSE, ONE, App, Term, conjuncts
+from logic.terms import FALSE, ONE, TRUE, App, Term, conjuncts
 
 if TYPE_CHECKING:
     from invcheck.search.abstraction import Edge
@@ -23,7 +23,7 @@ class Cycle(NamedTuple):
     """Transitions that go round. With no `path` to it, it is not known whether they ever stop."""
 
     arrows: tuple[int, ...]
-    path: list[Point] | None
+    path: Sequence[Point | Jump] | None
 
 
 def endless_cycles(reach: Reach) -> list[Cycle]:
@@ -58,8 +58,6 @@ def _traps(
 
 
 def _in_graph(reach: Reach, proof: "Proof") -> list[Cycle]:
-    from invcheck.search.abstraction import generalised
-
     graph = proof.graph
     known = proof.invariants_of(graph)
     edges = [
@@ -70,25 +68,47 @@ def _in_graph(reach: Reach, proof: "Proof") -> list[Cycle]:
     links = defaultdict(list)
     for edge in edges:
         links[edge.source].append((edge.target, edge.tag))
-    rewriter = partial(rewritten, reach.space)
-    found = []
-    for locations, arrows in _traps(dict(links)):
-        points_in = (graph.locations[at].point for at in locations)
-        configs = {point.state.config for point in points_in if point}
-        trap = {graph.locations[at] for at in locations}
-        points = (
-            p
-            for p in reach.frontier.links
-            if type(p.state) is not Hit and p.state.config in configs
-        )
-        inside = next((p for p in points if generalised(p, rewriter)[0] in trap), None)
-        found.append(Cycle(arrows, inside and reach.frontier.path_to(inside)))
-    return found or [Cycle(arrows, None) for arrows in _unranked(edges, known, proof)]
+    traps = [(set(nodes), arrows) for nodes, arrows in _traps(dict(links))]
+    loops = traps or _unranked(edges, known, proof)
+    return [Cycle(arrows, _way_in(nodes, known, reach, proof)) for nodes, arrows in loops]
+
+
+def _way_in(
+    nodes: set[int], known: dict[int, Term], reach: Reach, proof: "Proof"
+) -> Sequence[Point | Jump] | None:
+    """A path into these locations, with values for which there is no way out again."""
+    graph = proof.graph
+    own = [
+        edge
+        for edge in graph.edges
+        if edge.source in nodes and (edge.tag or isinstance(graph.goal_at(edge.target), Broken))
+    ]
+
+    def escapes(edge: "Edge", region: Term) -> bool:
+        stays = substitute(region, graph.arrival(edge)) if edge.target in nodes else FALSE
+        facts = known[edge.source], region, edge.condition, negate(stays)
+        return proof.solver.possible(facts) is not False
+
+    shared = set.intersection(*(set(graph.locations[at].parameters) for at in nodes))
+    tests = (side for edge in own for part in conjuncts(edge.condition) for side in sides_of(part))
+    regions = dict.fromkeys([TRUE, *(test for test in tests if test.variables <= shared)])
+    inside = {graph.locations[at]: at for at in nodes}
+    for region in (each for each in regions if not any(escapes(edge, each) for edge in own)):
+        for point in reach.frontier.links:
+            location, _, values = proof.location_of(point)
+            if location in inside:
+                given = dict(zip(location.parameters, values, strict=True))
+                facts = *point.facts, substitute(all_of((known[inside[location]], region)), given)
+                if proof.solver.possible(facts):
+                    return [*reach.frontier.path_to(point)[:-1], Point(point.state, facts)]
+        if path := proof.path_into({at: all_of((known[at], region)) for at in nodes}):
+            return path
+    return None
 
 
 def _unranked(
     edges: "list[Edge]", known: dict[int, Term], proof: "Proof"
-) -> Iterable[tuple[int, ...]]:
+) -> Iterable[tuple[set[int], tuple[int, ...]]]:
     """The cycles that are left after removing what can always stop, or can only turn so often."""
     while True:
         following = defaultdict(list)
@@ -106,7 +126,7 @@ def _unranked(
         else:
             for nodes in loops:
                 tags = [e.tag for e in edges if e.source in nodes and isinstance(e.tag, Urgent)]
-                yield tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
+                yield nodes, tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
             return
 
 

@@ -11,6 +11,7 @@ from invcheck.semantics.machine.moments import TooComplex, World
 from logic.solver import Solver
 
 _SYMBOLIC_COST = 4
+_MANY_VISITS = 5
 
 
 class Frontier:
@@ -36,6 +37,11 @@ class Frontier:
     @property
     def finished(self) -> bool:
         return not self._queue and not self.cut
+
+    @property
+    def runs_away(self) -> bool:
+        """Whether it keeps coming back to the same control with new values."""
+        return max(self._visits.values(), default=0) > _MANY_VISITS
 
     def advance(self, budget: int, wanted: Collection[Goal] | None = None) -> None:
         """Go on until the budget is spent, or all that is wanted has been found."""

@@ -5,7 +5,7 @@ the present guess leaves out, the guess is weakened to take them in. What is lef
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 from math import gcd, inf, lcm
@@ -27,7 +27,7 @@ from logic.fold import (
 from logic.graphs import components
 from logic.solver import Solver
 from logic.sorts import Number, Value
-from logic.terms import FALSE, TRUE, ZERO, Const, Term, Var, conjuncts, subterms
+from logic.terms import FALSE, TRUE, ZERO, Const, Quant, Term, Var, conjuncts, subterms
 
 _MOST_CANDIDATES = 24
 _COST_OF_A_QUESTION = 15
@@ -38,18 +38,27 @@ Bound = Number | float
 
 
 class Guess:
-    """Linear equations, bounds, remainders and given candidates that all samples so far satisfy."""
+    """Linear equations, bounds, remainders and given candidates that all samples so far satisfy.
 
-    def __init__(self, parameters: Sequence[Var], candidates: Iterable[Term]):
+    No sample can judge a candidate about a map or with a quantifier. Those are `assumed` until Z3
+    fails to show that an edge keeps them.
+    """
+
+    def __init__(self, parameters: Sequence[Var], candidates: Collection[Term]):
         self.numbers = [var for var in parameters if var.sort.numeric]
-        self.candidates = list(candidates)
-        self.formula: Term = FALSE
+        self.assumed = [each for each in candidates if _is_beyond_samples(each)]
+        self.candidates = [each for each in candidates if each not in self.assumed]
+        self.sampled: Term = FALSE
         self.bounds: dict[tuple[Term, int], Bound] = {}
         """For a parameter and a sign, the most that their product is."""
         self._first: dict[Var, Number] = {}
         self._equations: list[dict[Var, Fraction]] = [{var: Fraction(1)} for var in self.numbers]
         self._strides = {var: 0 for var in self.numbers if var.sort.kind == "int"}
         self._widenings: dict[tuple[Var, int], int] = defaultdict(int)
+
+    @property
+    def formula(self) -> Term:
+        return all_of([self.sampled, *self.assumed]) if self.assumed else self.sampled
 
     def admit(
         self, sample: dict[Var, Value], limits: dict[tuple[Var, int], Bound], stops: list[Number]
@@ -63,10 +72,10 @@ class Guess:
         for var, number in numbers.items():
             for sign in (1, -1):
                 self._widen((var, sign), sign * number, limits[var, sign], stops)
-        self.formula = all_of([*self._facts(), *self.candidates])
+        self.sampled = all_of([*self._facts(), *self.candidates])
 
     def give_up(self) -> None:
-        self.formula = TRUE
+        self.sampled = TRUE
         self.bounds = dict.fromkeys(((var, s) for var in self.numbers for s in (1, -1)), inf)
 
     def _solve(self, offset: dict[Var, Number]) -> None:
@@ -156,27 +165,35 @@ def _follow(
     """Weaken the target's guess until the edge keeps it. Returns how many questions that took."""
     source, target = guesses[edge.source], guesses[edge.target]
     arrival = graph.arrival(edge)
-    wanted = [*graph.locations[edge.source].parameters, *graph.own_symbols(edge)]
-    questions = 0
+    arriving = all_of((source.formula, edge.condition))
+    kept = [c for c in target.assumed if _follows(arriving, substitute(c, arrival), solver)]
+    questions, target.assumed = len(target.assumed), kept
+    names = {var: Var(f"#next{var.name}", var.sort) for var in arrival if var.sort.kind != "map"}
+    naming = all_of(equal(name, arrival[var]) for var, name in names.items())
     while True:
-        outside = negate(substitute(target.formula, arrival))
-        question = all_of((source.formula, edge.condition, outside))
-        if question is FALSE:
+        outside = all_of((arriving, negate(substitute(target.sampled, arrival))))
+        if outside is FALSE:
             return questions
         questions += 1
-        if (model := solver.sample(question, wanted)) is False:
+        if (model := solver.sample(all_of((outside, naming)), [*names.values()])) is False:
             return questions
-        before = target.formula
+        before = target.sampled
         if isinstance(model, dict):
-            constants = {var: Const(value, var.sort) for var, value in model.items()}
-            values = {var: substitute(term, constants) for var, term in arrival.items()}
-            if all(number_of(values[var]) is not None for var in target.numbers):
-                sample = {var: v.value for var, v in values.items() if isinstance(v, Const)}
+            sample = {var: model[name] for var, name in names.items()}
+            if all(isinstance(sample[var], int | Fraction) for var in target.numbers):
                 sides = ((var, sign) for var in target.numbers for sign in (1, -1))
                 limits = {(v, sign): _most(arrival[v], sign, source) for v, sign in sides}
                 target.admit(sample, limits, stops)
-        if target.formula is before:
+        if target.sampled is before:
             target.give_up()
+
+
+def _follows(premise: Term, conclusion: Term, solver: Solver) -> bool:
+    return solver.possible([premise, negate(conclusion)]) is False
+
+
+def _is_beyond_samples(candidate: Term) -> bool:
+    return any(isinstance(t, Quant) or t.sort.kind == "map" for t in subterms(candidate))
 
 
 def _most(term: Term, sign: int, source: Guess) -> Bound:

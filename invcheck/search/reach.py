@@ -1,12 +1,11 @@
 """Which goals can be reached, by the cheapest argument that settles each.
 
-A short search comes first, then induction, unrolling, Spacer and a long search. That a goal is
-reached takes a path; that it is not takes a finished search or an over-approximation.
+A glance comes first, then induction, a short search, unrolling, Spacer and a long search. That a
+goal is reached takes a path; that it is not takes a finished search or an over-approximation.
 """
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from invcheck.search.frontier import Frontier
@@ -21,6 +20,9 @@ if TYPE_CHECKING:
 
 SHORT_SEARCH = 6_000
 LONG_SEARCH = 250_000
+_GLANCE = 700
+_SMALL_GRAPH = 500
+LARGE_GRAPH = 20_000
 _SECOND_LOOK = 1_500
 _MOST_PURSUED = 24
 _MOST_REPLAYED = 8
@@ -51,26 +53,32 @@ class Reach:
         pressing: Callable[[Goal], bool] = lambda _: True,
         allowance: int = 0,
         linking: bool = False,
+        long_search: int = LONG_SEARCH,
     ):
         self.space = space
         self.solver = solver
         self.frontier = Frontier(space, solver, linking=linking)
         self._wanted = wanted
         self._allowance = allowance
+        self._long_search = scaled(long_search, solver)
         self._paths: dict[Goal, list[Point | Jump]] = {}
         self._witnesses: dict[Goal, Witness | None] = {}
         self._replayed: Memory = {}
+        self._proof: Proof | None = None
+        self._edges_tried = 0
         self._possible: set[Goal] | None = None
         """The goals that no over-approximation rules out."""
-        self.frontier.advance(scaled(SHORT_SEARCH, solver) + allowance, wanted)
-        if not self.frontier.finished and (wanted is None or self._open(wanted)):
+        self.frontier.advance(scaled(_GLANCE, solver) + allowance, wanted)
+        if self._is_unsettled() and self.frontier.runs_away:
+            self._induce(self._proof_within(_SMALL_GRAPH))
+        if self._is_unsettled():
+            self.frontier.advance(scaled(SHORT_SEARCH - _GLANCE, solver), wanted)
+        if self._is_unsettled():
             self._argue(pressing)
 
-    @cached_property
+    @property
     def proof(self) -> "Proof | None":
-        from invcheck.search.proof import proof_for
-
-        return proof_for(self.space, self.solver, self._allowance)
+        return self._proof_within(LARGE_GRAPH)
 
     def found(self) -> list[Goal]:
         return [goal for goal in {**self.frontier.hits, **self._paths} if self.reached(goal)]
@@ -118,25 +126,44 @@ class Reach:
 
     def _listed(self) -> list[Goal]:
         possible = self._possible or ()
-        return [goal for goal in (self.proof.goals if self.proof else ()) if goal in possible]
+        return [goal for goal in (self._proof.goals if self._proof else ()) if goal in possible]
 
     def _open(self, goals: Collection[Goal]) -> list[Goal]:
         wanted = (goal for goal in goals if self._wanted is None or goal in self._wanted)
         return [goal for goal in wanted if self.reached(goal) is None]
 
+    def _is_unsettled(self) -> bool:
+        if self.frontier.finished:
+            return False
+        if self._wanted is not None:
+            return bool(self._open(self._wanted))
+        return self._possible is None or bool(self._open(self._possible))
+
+    def _proof_within(self, edges: int) -> "Proof | None":
+        from invcheck.search.proof import proof_for
+
+        if not self._proof and edges > self._edges_tried:
+            self._edges_tried = edges
+            budget = scaled(edges, self.solver) + self._allowance
+            self._proof = proof_for(self.space, self.solver, budget)
+        return self._proof
+
+    def _induce(self, proof: "Proof | None") -> None:
+        if proof and self._possible is None:
+            self._possible = set(proof.goals)
+            if self._open(proof.goals):
+                self._possible = {g for g in proof.goals if proof.condition_for(g) is not FALSE}
+
     def _argue(self, pressing: Callable[[Goal], bool]) -> None:
-        proof = self.proof
+        self._induce(proof := self.proof)
         if not proof:
-            self.frontier.advance(scaled(LONG_SEARCH, self.solver), self._wanted)
+            self.frontier.advance(self._long_search, self._wanted)
             return
-        self._possible = set(proof.goals)
-        if self._open(proof.goals):
-            self._possible = {g for g in proof.goals if proof.condition_for(g) is not FALSE}
         goals = sorted(self._open(proof.goals), key=lambda goal: not pressing(goal))
         for goal in goals[:_MOST_PURSUED]:
             self._pursue(goal, proof)
         if left := [goal for goal in self._open(proof.goals) if pressing(goal)]:
-            self.frontier.advance(scaled(LONG_SEARCH, self.solver), left)
+            self.frontier.advance(self._long_search, left)
 
     def _pursue(self, goal: Goal, proof: "Proof") -> None:
         assert self._possible is not None

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from invcheck.model.findings import Step
-from invcheck.search.canonical import opened, slots_of, with_terms
+from invcheck.search.canonical import opened, shape_of, slots_of, with_terms
 from invcheck.search.folding import folded
 from invcheck.search.space import Hit, Point, Space, State, rewritten
 from invcheck.semantics.machine.moments import OPEN, World
@@ -96,9 +96,9 @@ class _Replay:
         facts = source.facts if source else ()
         world = World(self.solver, facts, tracing=True)
         state = opened(source.state, self.rewriter, world) if source else None
-        wanted, shape = self._terms(target), self._shape(target)
+        wanted, shape = self._terms(target), shape_of(target, self.rewriter)
         for move in self.space.moves(state, world):
-            if type(move.state) is not type(target) or self._shape(move.state) != shape:
+            if type(move.state) is not type(target) or shape_of(move.state, self.rewriter) != shape:
                 continue
             pairs = zip(self._terms(move.state), wanted, strict=True)
             meets = [equal(own, aim) for own, aim in pairs if OPEN not in (own, aim)]
@@ -142,6 +142,3 @@ class _Replay:
 
     def _terms(self, state: State) -> list[Term]:
         return [term for term, _ in slots_of(state, self.rewriter)]
-
-    def _shape(self, state: State) -> State:
-        return self.rewriter(state, lambda _term, _sort: OPEN)

@@ -5,12 +5,23 @@ turns deep is as near as any other.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice, product
 from typing import NamedTuple
 
 from invcheck.search.abstraction import START, Edge, Graph
 from invcheck.search.replay import Jump
 from invcheck.search.space import Goal, Point
-from logic.fold import all_of, any_of, equal, fold, linear_form, negate, number_of, substitute
+from logic.fold import (
+    all_of,
+    any_of,
+    equal,
+    fold,
+    linear_form,
+    negate,
+    number_of,
+    sides_of,
+    substitute,
+)
 from logic.graphs import reachable
 from logic.solver import Solver
 from logic.sorts import BOOL, INT, Number
@@ -19,6 +30,7 @@ from logic.terms import App, Const, Term, Var, conjuncts, variables_in
 _DEPTHS = (3, 8, 24, 72, 216)
 _MOST_PLACED = 4_000
 _LEAST_TURNS = 5
+_MOST_SIDES = 4
 _TURNS = Var("#turns", INT)
 
 
@@ -47,7 +59,7 @@ def toward(graph: Graph, goal: Goal) -> Graph:
         sources.setdefault(edge.target, []).append(edge.source)
     ends = [location for location in sources if graph.goal_at(location) == goal]
     useful = set(reachable(ends, lambda location: sources.get(location, ())))
-    return Graph(graph.locations, [edge for edge in graph.edges if edge.target in useful])
+    return graph._replace(edges=[edge for edge in graph.edges if edge.target in useful])
 
 
 def path_to_goal(graph: Graph, solver: Solver) -> list[Point | Jump] | bool | None:
@@ -56,8 +68,8 @@ def path_to_goal(graph: Graph, solver: Solver) -> list[Point | Jump] | bool | No
     for edge in graph.edges:
         ways = leaving.setdefault(edge.source, [])
         ways.append((edge, None))
-        if edge.source == edge.target and (strides := _strides(graph, edge)):
-            ways.append((edge, strides))
+        if edge.source == edge.target:
+            ways += [(e, strides) for e in _one_sided(edge) if (strides := _strides(graph, e))]
     placed: list[_Placed] = []
     layer = [START]
     for depth in range(_DEPTHS[-1]):
@@ -74,6 +86,12 @@ def path_to_goal(graph: Graph, solver: Solver) -> list[Point | Jump] | bool | No
             if last or chosen is None:
                 return False if chosen is False and not layer else None
     return None
+
+
+def _one_sided(edge: Edge) -> Iterator[Edge]:
+    """The edge for each side that a number can be on of one that it must differ from."""
+    cases = product(*map(sides_of, conjuncts(edge.condition)))
+    return (edge._replace(condition=all_of(case)) for case in islice(cases, _MOST_SIDES))
 
 
 def _strides(graph: Graph, edge: Edge) -> dict[Var, Number] | None:

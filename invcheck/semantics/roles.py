@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from invcheck.model.actions import Action, Send, flattened, formulas_of
+from invcheck.model.actions import Action, Raise, Send, flattened, formulas_of
 from invcheck.model.machine import SENDER, TOP, Machine, Transition
 from invcheck.model.source import Formula
 from invcheck.semantics.machine.layout import is_constrained, needed_variables
 from logic.sorts import UNTYPED, Sort
+
+_FEW_VALUES = 64
 
 
 class Role:
@@ -31,6 +33,15 @@ class Role:
             )
         return self._parameters[event]
 
+    @property
+    def has_wide_data(self) -> bool:
+        """Whether a value that matters can be one of many."""
+        sorts = [variable.sort for variable in self.machine.variables if variable.name in self.kept]
+        sorts += [
+            sort for event in self.machine.parameters for sort in self.parameters(event) if sort
+        ]
+        return any(sort.kind != "reference" and not sort.values(_FEW_VALUES) for sort in sorts)
+
     @cached_property
     def remembers_sender(self) -> bool:
         """Whether `sender` is read outside the transition that the message fires."""
@@ -52,7 +63,9 @@ class Role:
 
     def _is_prompt(self, arrow: Transition) -> bool:
         from_state = arrow.source == TOP or self.machine.vertex[arrow.source].kind == "state"
-        return from_state and {trigger.kind for trigger in arrow.triggers} == {"event"}
+        raised = {action.name for action in self.machine.actions if isinstance(action, Raise)}
+        sent = (each.kind == "event" and each.name not in raised for each in arrow.triggers)
+        return from_state and bool(arrow.triggers) and all(sent)
 
 
 def _asks_for_sender(arrow: Transition) -> bool:

@@ -1,14 +1,15 @@
 """Who is in a system, where a send goes, and which triggers come from outside."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from invcheck.model.actions import Action, Call, Delete, New, Raise, flattened
+from invcheck.model.actions import Action, Call, Delete, New, Raise, Send, flattened
 from invcheck.model.document import Model
-from invcheck.model.machine import Machine
+from invcheck.model.machine import SELF, SENDER, Machine
 from invcheck.model.names import loose
 from invcheck.model.scenario import Message, Scenario, owner_of, walk
-from invcheck.model.source import Formula, Setting
+from invcheck.model.source import Formula, Setting, Span
 from invcheck.model.system import DEFAULT_INSTANCES, Object, System
 from invcheck.semantics.machine.moments import Config, Moment, Occurrence, Outcome, World
 from invcheck.semantics.machine.stepper import Stepper
@@ -62,6 +63,7 @@ class Wiring:
         self._triggers = {n: {self.key(t): t for t in machines[n].triggers} for n in used}
         self.said = [self._said_by(seat) for seat in self.seats]
         self.messages = list(dict.fromkeys(name for names in self.said for name in names))
+        self._influence: dict[int, int] = {}
         self._outside = {name: self._from_outside(machines[name]) for name in used}
 
     def key(self, name: str) -> str:
@@ -116,9 +118,30 @@ class Wiring:
         takers = (at for at, seat in taken if at != sender and self._taking(seat.machine, name))
         return [at for at in takers if not routed or self.seats[at].name in routed]
 
-    def influenced_by(self, seat: int) -> list[int]:
-        """The seat, and all that its steps could set going or delete, however indirectly."""
-        return reachable([seat], self._touched_by)
+    def strays(self) -> Iterator[tuple[Send, Seat]]:
+        """Sends that all leave the system, each with an object that has their message as a trigger.
+
+        It never gets that message, since the environment gives only what no machine sends.
+        """
+        inward: set[str] = set()
+        outward: dict[Span, Send] = {}
+        for at, (_, machine, _, _) in enumerate(self.seats):
+            held = {SELF.name, SENDER.name, "", *(variable.name for variable in machine.variables)}
+            held.update(p for t in machine.transitions for g in t.triggers for p in g.parameters)
+            for send in (action for action in machine.actions if isinstance(action, Send)):
+                if send.target in held or self.receivers(at, send.name, send.target):
+                    inward.add(self.key(send.name))
+                else:
+                    outward.setdefault(send.span, send)
+        for send in (send for send in outward.values() if self.key(send.name) not in inward):
+            takers = (seat for seat in self.seats if self._taking(seat.machine, send.name))
+            yield from ((send, seat) for seat in islice(takers, 1))
+
+    def influence_of(self, seat: int) -> int:
+        """A bit for the seat, and each that its steps could set going or delete, at any remove."""
+        if seat not in self._influence:
+            self._influence[seat] = sum(1 << at for at in reachable([seat], self._touched_by))
+        return self._influence[seat]
 
     def leaves_at(self, seat: int, config: Config) -> bool:
         """An object that `new` made goes away once it has ended."""

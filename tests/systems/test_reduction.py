@@ -3,9 +3,11 @@
 from collections import Counter
 
 from invcheck.api import load
-from invcheck.checks import systems
-from invcheck.checks.systems import SystemRules, check_system, searched
+from invcheck.checks.systems import SystemRules, check_system
+from invcheck.search.systems import survey
 from invcheck.search.systems.foremost import searched_foremost
+from invcheck.search.systems.stepping import Stepping
+from invcheck.search.systems.survey import searched, survey_of
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
 from tests.systems.helpers import random_ring, random_system, written
@@ -30,17 +32,17 @@ def compare(generator, seeds, folder):
         model = load(written(folder, generator(seed)))
         system = model.systems["Random"]
         wiring = Wiring(system, model.machines)
-        full = searched(wiring, solver, 3_000, reducing=False)
+        full = searched(Stepping(wiring, solver), 3_000)
         if not full.finished:
             continue
-        expected = verdicts(SystemRules(full, solver).all())
+        expected = verdicts(SystemRules(survey_of(full), solver).all())
         assert verdicts(check_system(system, model.machines, solver)) == expected, seed
-        reduced = searched(wiring, solver, 30_000, reducing=True)
+        reduced = searched(Stepping(wiring, solver).reduced(), 30_000)
         if "queue-overflow" not in expected[0]:
-            unguided = searched(wiring, solver, 0, reducing=False)
-            foremost = searched_foremost(unguided, solver, 30_000) or reduced
+            unguided = searched(Stepping(wiring, solver), 0)
+            foremost = searched_foremost(unguided, 30_000) or reduced
             for graph in (reduced, foremost):
-                assert verdicts(SystemRules(graph, solver).all()) == expected, seed
+                assert verdicts(SystemRules(survey_of(graph), solver).all()) == expected, seed
                 assert incidents(graph) == incidents(full), seed
                 assert arrows(graph) == arrows(full), seed
             seen["smaller still"] += len(foremost.states) < len(reduced.states)
@@ -52,14 +54,14 @@ def compare(generator, seeds, folder):
 
 
 def test_the_reduced_search_agrees_with_the_full_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(systems, "_FEW_STATES", 1)
+    monkeypatch.setattr(survey, "_FEW_STATES", 1)
     seen = compare(random_system, [*range(60), 166], tmp_path)
     kinds = "deadlock", "lost-message", "queue-overflow", "proved", "violated", "smaller"
     assert all(seen[kind] for kind in (*kinds, "hidden overflow")), seen
 
 
 def test_moves_that_go_first_hide_nothing_in_rings(tmp_path, monkeypatch):
-    monkeypatch.setattr(systems, "_FEW_STATES", 1)
+    monkeypatch.setattr(survey, "_FEW_STATES", 1)
     seen = compare(random_ring, range(100), tmp_path)
     kinds = "deadlock", "lost-message", "out-of-range", "proved", "violated", "smaller still"
     assert all(seen[kind] for kind in kinds), seen

@@ -6,9 +6,11 @@ import pytest
 
 from benchmarks.cases.systems import ring
 from invcheck.api import check, load
-from invcheck.checks.systems import check_system, searched
+from invcheck.checks.systems import check_system
 from invcheck.report.wording import run_lines
 from invcheck.search.systems.bounds import may_overflow
+from invcheck.search.systems.stepping import Stepping
+from invcheck.search.systems.survey import searched
 from logic.solver import Solver
 from tests.systems.helpers import CASES, MODELS, wiring_of, written
 
@@ -44,7 +46,7 @@ def test_each_step_names_its_object_even_if_only_one_moves():
 def test_counting_finds_the_true_bound_of_the_forks(queue, doubtful, tmp_path):
     text = ring(3, ordered=True).replace("system Table {", f"system Table {{\nqueue {queue}")
     path = written(tmp_path, text)
-    graph = searched(wiring_of(path), Solver(), 10_000, reducing=True)
+    graph = searched(Stepping(wiring_of(path), Solver()).reduced(), 10_000)
     assert sorted(may_overflow(graph, Solver())) == doubtful
     assert {found.rule for found in check(path).findings} == set(
         ["queue-overflow"][: len(doubtful)]

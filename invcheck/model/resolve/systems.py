@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from invcheck.model.actions import New
 from invcheck.model.machine import Machine
 from invcheck.model.resolve.catalog import AlreadyReported, Catalog
 from invcheck.model.resolve.formulas import typed
@@ -9,6 +10,7 @@ from invcheck.model.resolve.machines import machine_scope
 from invcheck.model.resolve.objects import ObjectScope, typed_settings
 from invcheck.model.source import InputError, Span
 from invcheck.model.system import Object, System
+from logic.graphs import reachable
 from logic.sorts import BOOL
 
 
@@ -19,6 +21,10 @@ def typed_system(system: System, catalog: Catalog, machines: Mapping[str, Machin
             raise AlreadyReported
         return unique
 
+    def made_by(maker: str) -> list[str]:
+        made = (action for action in machines[maker].actions if isinstance(action, New))
+        return [machine_named(action.machine, action.span) for action in made]
+
     if not system.objects:
         raise InputError(system.span, f"system {system.name} has no object")
     objects: dict[str, Object] = {}
@@ -26,6 +32,7 @@ def typed_system(system: System, catalog: Catalog, machines: Mapping[str, Machin
         if each.name in objects:
             raise InputError(each.span, f"object `{each.name}` is already declared")
         objects[each.name] = each._replace(machine=machine_named(each.machine, each.span))
+    reachable((each.machine for each in objects.values()), made_by)
     outer = catalog.scope(system.span.file)
     scopes = {n: (n, machine_scope(machines[o.machine], outer)) for n, o in objects.items()}
     scope = ObjectScope({}, scopes, outer)

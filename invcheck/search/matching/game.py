@@ -5,16 +5,16 @@ matches each next message and arrives at a location that wins. Some run then mat
 """
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from invcheck.model.source import Span
-from invcheck.search.abstraction import Location, compressed, generalised
+from invcheck.search.abstraction import Location, compressed
 from invcheck.search.matching.closure import Closer, on_pinned
 from invcheck.search.matching.edges import Edge, Rough
 from invcheck.search.matching.walks import Walk, Walks
-from invcheck.search.proof import proof_for
-from invcheck.search.space import Point, rewritten
+from invcheck.search.proof import Proof, proof_for
+from invcheck.search.reach import LARGE_GRAPH, scaled
+from invcheck.search.space import Point
 from invcheck.semantics.scenario.phases import Arrive
 from invcheck.semantics.scenario.turns import Among
 from logic.fold import any_of, negate
@@ -39,7 +39,7 @@ _THE_END = -1
 def unproved_statements(closer: Closer, rough: Rough, allowance: int) -> list[Span] | None:
     """The statements at which order is not proved, or `None` if there is no graph to play on."""
     walks = Walks(closer, rough, rough, doubting=False)
-    proof = proof_for(walks, closer.solver, allowance)
+    proof = proof_for(walks, closer.solver, scaled(LARGE_GRAPH, closer.solver) + allowance)
     if proof is None:
         return None
     graph = proof.graph
@@ -51,7 +51,7 @@ def unproved_statements(closer: Closer, rough: Rough, allowance: int) -> list[Sp
         and not location.point.state.edge
     }
     known = proof.invariants_of(compressed(graph, places.__contains__))
-    game = _Game(closer, walks, rough, {graph.locations[at]: at for at in places})
+    game = _Game(closer, proof, rough, {graph.locations[at]: at for at in places})
     options = {
         at: list(game.options(p))
         for at, p in places.items()
@@ -67,11 +67,11 @@ def unproved_statements(closer: Closer, rough: Rough, allowance: int) -> list[Sp
 
 
 class _Game:
-    def __init__(self, closer: Closer, walks: Walks, rough: Rough, numbers: dict[Location, int]):
+    def __init__(self, closer: Closer, proof: Proof, rough: Rough, numbers: dict[Location, int]):
         self._closer = closer
         self._rough = rough
         self._numbers = numbers
-        self._rewriter = partial(rewritten, walks)
+        self._proof = proof
 
     def options(self, point: Point) -> Iterator[_Option]:
         walk: Walk = point.state
@@ -87,8 +87,8 @@ class _Game:
             passage = self._closer.through(edge.phases, [start])
             arrivals: list[tuple[int | None, Term]] = []
             for run, facts in passage.points:
-                location, condition, _ = generalised(
-                    Point(Walk(edge.target, run), facts), self._rewriter
+                location, condition, _ = self._proof.location_of(
+                    Point(Walk(edge.target, run), facts)
                 )
                 number = _THE_END if edge.target is None else self._numbers.get(location)
                 arrivals.append((number, on_pinned([condition])))

@@ -88,7 +88,7 @@ class Matcher:
     def _ordered(self) -> Sets:
         """Search ever further, and try to prove the rest whenever something new has been found."""
         known = None
-        for closure, budget in [(_LONG_CLOSURE, LONG_SEARCH)] if self._is_small() else _ROUNDS:
+        for closure, budget in self._rounds():
             sets = self._sets(closure, budget)
             found = len(sets.refusals), len(sets.impossible)
             if sets.settles_order or found != known:
@@ -101,6 +101,13 @@ class Matcher:
     def _sets(self, closure: int, budget: int) -> Sets:
         self.closer.most = scaled(closure, self.solver)
         return Sets(self.turns, self.closer, scaled(budget, self.solver) + self._allowance)
+
+    def _rounds(self) -> Sequence[tuple[int, int]]:
+        if not self._is_small():
+            return _ROUNDS
+        defers = any(vertex.defers for each in self.cast.machines for vertex in each.vertices)
+        piles_up = defers and any(node.kind == "loop" for node in self.program.nodes)
+        return [*_ROUNDS[:piles_up], (_LONG_CLOSURE, LONG_SEARCH)]
 
     def _is_small(self) -> bool:
         """Whether all the data is of small types, so that the sets must repeat before long."""

@@ -1,5 +1,6 @@
-"""Exploring a system of objects.
+"""Exploring a system of objects. Start at `survey`.
 
-`locals` memoises one object's steps, `stations` adds its queue, and `graph` searches over all of
-them, packed into one integer. The other files read the answers off that graph.
+`conduct` gives one object's steps, `locals` memoises them, `stations` adds its queue, and `graph`
+searches over all objects, packed into one integer. Where data is too wide to list, `runs` hands the
+same steps to the solver. The other files read the answers off those two.
 """

@@ -14,22 +14,21 @@ from operator import getitem
 from invcheck.search.systems.graph import Graph, Option, Table
 from invcheck.search.systems.stepping import Stepping
 from invcheck.semantics.machine.moments import Occurrence
-from logic.solver import Solver
 
 _LONGEST_CHAIN = 64
 _GUESSES = 4
 _STAGES = 256, 16, 1
 
 
-def searched_foremost(begun: Graph, solver: Solver, most: int) -> Graph | None:
+def searched_foremost(begun: Graph, most: int) -> Graph | None:
     """`begun` gives the first guess at the contested queues.
 
     None if guesses keep failing, or after an overflow, since a send that goes first may take the
     room that another needed.
     """
-    wiring, contested = begun.stepping.wiring, _contested(begun)
+    contested = _contested(begun)
     for _ in range(_GUESSES):
-        graph = _Foremost(Stepping(wiring, solver, range(len(wiring.seats))), contested)
+        graph = _Foremost(begun.stepping.reduced(), contested)
         for share in _STAGES:
             graph.search(most // share)
             if graph.overflows:

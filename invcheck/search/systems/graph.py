@@ -7,7 +7,8 @@ from operator import getitem
 from struct import Struct
 from typing import Generic, TypeVar
 
-from invcheck.search.systems.locals import Effect, LocalMove
+from invcheck.search.systems.conduct import Effect
+from invcheck.search.systems.locals import LocalMove
 from invcheck.search.systems.stations import BITS, MASK, Station
 from invcheck.search.systems.stepping import Happening, Incident, Stepping
 from invcheck.semantics.machine.moments import TooComplex
@@ -60,7 +61,6 @@ class Graph:
         self._deliveries: dict[Effect, Table[_Delivery]] = {}
         seats = range(len(stepping.stations))
         self.options = [Table(partial(self._options, seat)) for seat in seats]
-        self._ending = Table(self._ending_bits)
         try:
             self._add(self._packed(dict(enumerate(stepping.first()))), -1)
         except TooComplex as error:
@@ -73,6 +73,11 @@ class Graph:
     @property
     def overflows(self) -> bool:
         return any(incident.kind == "overflow" for incident in self.incidents)
+
+    @property
+    def blur(self) -> str:
+        """Why the search may have made runs up, if it may."""
+        return next(filter(None, (own.locals.conduct.blur for own in self.stepping.stations)), "")
 
     def search(self, most: int, progress: Callable[[int, int], None] | None = None) -> None:
         """Go on until all states are expanded, or there are more than `most`.
@@ -176,11 +181,9 @@ class Graph:
         for moved in happening.moved:
             if self.seen_moves.setdefault(moved, len(self.moves)) == len(self.moves):
                 self.moves.append(moved)
-        return self._ending[mover] if happening.stations is None else happening.steppers
-
-    def _ending_bits(self, mover: int) -> int:
-        wiring = self.stepping.wiring
-        return sum(1 << seat for seat in wiring.influenced_by(mover)) | -1 << len(wiring.seats)
+        if happening.stations is not None:
+            return happening.steppers
+        return self.stepping.wiring.influence_of(mover) | -1 << len(self.options)
 
     def _change(self, seat: int, number: int, happening: Happening) -> int:
         return (

@@ -82,19 +82,14 @@ def _distinct_readings(graph: Graph, invariant: Term) -> Iterator[tuple[int, lis
 
 
 def _reading(own: Stations, names: dict[Var, str], station: int) -> _Reading | None:
-    state, stepper = own.all[station].state, own.locals.stepper
+    state, conduct = own.all[station].state, own.locals.conduct
     moment, facts = own.locals.points[state]
-    flags = {var: state_flagged(Var(name)) for var, name in names.items()}
-    if state == STARTING or (moment is None and None in flags.values()):
+    only_flags = all(state_flagged(Var(name)) is not None for name in names.values())
+    if state == STARTING or not (moment or only_flags):
         return None
-    values: dict[Var, Term] = {}
-    for var, flag in flags.items():
-        if flag is not None:
-            values[var] = TRUE if moment and flag in moment.config.active else FALSE
-        else:
-            values[var] = moment.values[stepper.layout.slot[names[var]]]
+    values = {v: conduct.value_of(name, moment) if moment else FALSE for v, name in names.items()}
     symbols = variables_in(*values.values(), *facts)
-    apart = {v: Var(f"{stepper.identity.value}{v.name}", v.sort) for v in symbols}
+    apart = {v: Var(f"{conduct.name}{v.name}", v.sort) for v in symbols}
     return _Reading(
         tuple((var, var if t is OPEN else substitute(t, apart)) for var, t in values.items()),
         tuple(substitute(fact, apart) for fact in facts),

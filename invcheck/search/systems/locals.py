@@ -2,52 +2,38 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import product
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from invcheck.model.findings import Step
-from invcheck.search.canonical import canonical, opened, slots_of
+from invcheck.search.canonical import canonical, slots_of
 from invcheck.search.machine_runs import Broken
 from invcheck.search.reach import scaled
 from invcheck.search.space import Point
+from invcheck.search.systems.conduct import Conduct, Deed, Effect
 from invcheck.search.systems.narrowing import narrowings
 from invcheck.semantics.machine.moments import (
     OPEN,
     Config,
     Moment,
     Occurrence,
-    Outcome,
-    Output,
     Rewrite,
     TooComplex,
     World,
 )
-from invcheck.semantics.machine.orders import every_order
-from invcheck.semantics.notes import note_of
-from invcheck.semantics.wiring import GONE, OUTSIDE, Wiring
+from invcheck.semantics.notes import Note
+from invcheck.semantics.wiring import Wiring
 from logic.fold import equal
 from logic.solver import Solver
-from logic.sorts import NONE, REFERENCE, UNTYPED, Sort, Value
+from logic.sorts import REFERENCE, Sort, Value
 from logic.terms import Const, Term, Var, variables_in
-from logic.typecheck import fits
 
 ABSENT, STARTING = 0, 1
 """The numbers of the two states in which an object has no configuration."""
 
-_MOST_DEFERRED = 24
 _MOST_STATES = 150_000
 _MOST_UNBOUNDED = 1_200
 _MOST_SYMBOLIC = 60
 _MOST_ARGUMENTS = 1_024
-
-
-class Effect(NamedTuple):
-    """What a step does to a seat. A message that is `lost` has no receiver left."""
-
-    kind: Literal["send", "lost", "new", "delete"]
-    seat: int
-    event: Occurrence = Occurrence("")
 
 
 class LocalMove(NamedTuple):
@@ -78,15 +64,12 @@ class Moves(NamedTuple):
 class _Maker(World):
     """A world in which `new` takes the first seats that are free."""
 
-    unknown_sender = OUTSIDE
-
     def __init__(
         self, solver: Solver, facts: tuple[Term, ...], wiring: Wiring, free: Iterable[int]
     ):
         super().__init__(solver, facts)
         self.free = {seat: wiring.seats[seat] for seat in free}
         self.full: list[str] = []
-        self.listening = False
 
     def create(self, machine: str, earlier: int) -> Term | None:
         names = [seat.name for seat in self.free.values() if seat.machine.name == machine]
@@ -100,15 +83,16 @@ _Result = tuple[Moment, tuple[Effect, ...]]
 
 
 class Locals:
-    """`blur` says why the moves may be more than the object's true ones, if they may."""
+    """The limits on its states and values are divided by `share`."""
 
-    def __init__(self, wiring: Wiring, seat: int, solver: Solver):
+    def __init__(self, wiring: Wiring, seat: int, solver: Solver, share: int = 1):
+        self.share = share
         self.wiring = wiring
         self.seat = seat
         self.solver = solver
-        self.stepper = wiring.stepper(seat)
+        self.conduct = Conduct(wiring, seat)
+        self.stepper = self.conduct.stepper
         self.points: list[Point] = [Point(None), Point(None)]
-        self.blur = ""
         self._numbers: dict[Point, int] = {}
         self._known: dict[object, Moves] = {}
         self._values: dict[str, set[object]] = defaultdict(set)
@@ -121,10 +105,9 @@ class Locals:
         key = state, head, free
         if key not in self._known:
             world = _Maker(self.solver, self.points[state].facts, self.wiring, free)
-            moves = list(dict.fromkeys(self._new_moves(state, head, world)))
-            self._known[key] = Moves(moves, world.full, world.listening)
+            self._known[key] = self._new_moves(state, head, world)
             if world.unsure:
-                self.blur = "the solver could not tell whether a step is possible"
+                self.conduct.blur = "the solver could not tell whether a step is possible"
         return self._known[key]
 
     def without(self, state: int, rewrite: Rewrite) -> int:
@@ -133,111 +116,36 @@ class Locals:
         moment, facts = self.points[state]
         return self._number(Point(self.stepper.rewritten(moment, rewrite), facts))
 
-    def _new_moves(self, state: int, head: Occurrence | None, world: _Maker) -> Iterator[LocalMove]:
-        if state == STARTING:
-            yield from self._as_moves(state, None, self.stepper.start(world), world)
-        if state <= STARTING:
-            return
-        moment = self._opened(self.points[state].state, world)
-        due = self.stepper.urgent(moment, world)
-        steps = [each._replace(urgent=True) for each in due if each.kind != "idle"]
-        yield from self._as_moves(state, moment, steps, world)
-        for rest in (each for each in due if each.kind == "idle"):
-            world.listening = True
-            own = world.after(rest, partial(self.wiring.unprompted, self.stepper, world=world))
-            yield from self._as_moves(state, moment, own, world)
-            taken = world.after(rest, partial(self._taking, head, world)) if head else []
-            yield from self._as_moves(state, moment, taken, world, head)
-            steps += own + taken
-        for fact in narrowings(self.stepper.layout, moment, steps, world):
+    def _new_moves(self, state: int, head: Occurrence | None, world: _Maker) -> Moves:
+        moment = self.points[state].state and self.conduct.opened(self.points[state].state, world)
+        every = list(self.conduct.deeds(moment, head, world)) if state != ABSENT else []
+        deeds = [deed for deed in every if deed.outcome.kind != "idle"]
+        moves = [move for deed in deeds for move in self._as_moves(state, moment, deed, world)]
+        steps = [deed.outcome for deed in deeds if not deed.fault]
+        for fact in narrowings(self.stepper.layout, moment, steps, world) if moment else ():
             for point in canonical(moment, (*world.facts, fact), self.stepper.rewritten, world):
-                yield LocalMove(state, self._number(point), "narrowed", Step("silent"))
-
-    def _opened(self, moment: Moment, world: World) -> Moment:
-        """An open reference is not the same as no target, unless routes say where messages go."""
-        if not self.wiring.system.routes:
-            slots = zip(moment.values, self.stepper.layout.sorts, strict=True)
-            values = (world.fresh(sort) if value is OPEN else value for value, sort in slots)
-            moment = moment._replace(values=tuple(values))
-        return cast(Moment, opened(moment, self.stepper.rewritten, world))
-
-    def _taking(self, event: Occurrence, world: _Maker, moment: Moment) -> list[Outcome]:
-        """A message whose arguments do not fit enables nothing, so it is lost."""
-        refusals = len(world.full)
-        outcomes = self.stepper.receive(moment, event, world)
-        if outcomes or world.faults or len(world.full) > refusals:
-            return outcomes
-        return [Outcome("lost", moment, cause=event.name)]
+                moves.append(LocalMove(state, self._number(point), "narrowed", Step("silent")))
+        return Moves(list(dict.fromkeys(moves)), world.full, listening=len(deeds) < len(every))
 
     def _as_moves(
-        self,
-        state: int,
-        before: Moment | None,
-        outcomes: list[Outcome],
-        world: _Maker,
-        takes: Occurrence | None = None,
+        self, state: int, before: Moment | None, deed: Deed, world: _Maker
     ) -> Iterator[LocalMove]:
-        """The moves for these outcomes, and for the faults that were noted along with them."""
-        for outcome in outcomes:
-            deferred = len(outcome.moment.deferred)
-            if deferred > _MOST_DEFERRED:
-                raise TooComplex(f"{self._name} can defer more than {_MOST_DEFERRED} events")
-            recalled = before is not None and deferred < len(before.deferred)
-            drops = outcome.cause if outcome.kind == "lost" and (takes or recalled) else ""
-            story = self._story(before, outcome, takes)
-            for after, effects in self._results(outcome, world):
-                yield LocalMove(
-                    state, after, outcome.kind, story, effects, outcome.arrows, takes, drops
-                )
-        for fault in world.faults:
+        outcome, takes, drops, fault = deed
+        story = _story(self.conduct.note(before, deed))
+        if fault:
             shown = tuple((name, t.value) for name, t in fault.shown if isinstance(t, Const))
-            story = self._story(before, fault.outcome, takes)
             broken = Broken(fault.rule, fault.span, fault.subject), shown
             yield LocalMove(state, state, "fault", story, takes=takes, fault=broken)
-        world.faults = []
-
-    def _results(self, outcome: Outcome, world: _Maker) -> Iterator[tuple[int, tuple[Effect, ...]]]:
-        moment, facts = self._without_sender(outcome.moment), (*world.facts, *outcome.facts)
-        for order in every_order(outcome.outputs):
-            for choice in product(*(self._effects(output, world) for output in order)):
-                effects = tuple(filter(None, choice))
-                for (after, sent), known in self._enumerated((moment, effects), facts, world):
-                    closed = self._closed(after, sent, known)
-                    for point in canonical(after, known, self.stepper.rewritten, world):
-                        yield self._number(point), closed
-
-    def _without_sender(self, moment: Moment) -> Moment:
-        slot = self.stepper.layout.sender_slot
-        if slot is None:
-            return moment
-        values, remembers = list(moment.values), self.wiring.role(self.seat).remembers_sender
-        if not remembers or values[slot] is OPEN:
-            values[slot] = OUTSIDE
-        return moment._replace(values=tuple(values))
-
-    def _effects(self, output: Output, world: _Maker) -> list[Effect | None]:
-        """The things of which one happens for this output."""
-        wiring, aim = self.wiring, output.target
-        target = str(aim.value) if isinstance(aim, Const) and aim is not OPEN else None
-        if aim.variables and not wiring.system.routes:
-            self.blur = f"{self._name} uses a reference that could name any object"
-        if output.kind == "new" or output.kind == "delete":
-            seat = wiring.index.get(target or "")
-            return [None if seat is None else Effect(output.kind, seat)]
-        if target == NONE or aim is GONE:
-            return [Effect("lost", self.seat, Occurrence(output.name))]
-        receivers = wiring.receivers(self.seat, output.name, target, world.free)
-        return [Effect("send", seat, self._message(seat, output)) for seat in receivers] or [None]
-
-    def _message(self, receiver: int, output: Output) -> Occurrence:
-        name = self.wiring.trigger(receiver, output.name)
-        declared = self.wiring.seats[receiver].machine.parameters.get(name, ())
-        needed = self.wiring.role(receiver).parameters(name)
-        args = (
-            arg if sort or not (wanted == UNTYPED or fits(arg.sort, wanted)) else OPEN
-            for arg, sort, (_, wanted) in zip(output.args, needed, declared, strict=False)
-        )
-        return Occurrence(name, tuple(args), self.stepper.identity)
+            return
+        moment, facts = self.conduct.after(deed), (*world.facts, *outcome.facts)
+        for effects in self.conduct.effects(deed, world.free):
+            for (after, sent), known in self._enumerated((moment, effects), facts, world):
+                closed = self._closed(after, sent, known)
+                for point in canonical(after, known, self.stepper.rewritten, world):
+                    number = self._number(point)
+                    yield LocalMove(
+                        state, number, outcome.kind, story, closed, outcome.arrows, takes, drops
+                    )
 
     def _enumerated(self, result: _Result, facts: tuple[Term, ...], world: World) -> list[Point]:
         """The result for each value of the finite symbols that its messages carry."""
@@ -264,17 +172,10 @@ class Locals:
             for arg, (_, sort) in zip(event.args, declared, strict=False):
                 unknown = isinstance(arg, Var) and uses[arg] == 1 and arg.sort == sort
                 if arg.variables and not unknown:
-                    self.blur = f"`{event.name}` carries too many values to try each"
+                    self.conduct.blur = f"`{event.name}` carries too many values to try each"
             args = tuple(OPEN if arg.variables else arg for arg in event.args)
             closed.append(effect._replace(event=event._replace(args=args)))
         return tuple(closed)
-
-    def _story(self, before: Moment | None, outcome: Outcome, takes: Occurrence | None) -> Step:
-        prompted = takes or (outcome.event and not outcome.urgent)
-        note = note_of(self.stepper, before, outcome, **({"kind": "event"} if prompted else {}))
-        args = tuple(arg if isinstance(arg, Const) else OPEN for arg in note.args)
-        values = tuple((name, value) for name, value in note.values if isinstance(value, Const))
-        return note._replace(args=args, values=values).filled(lambda term: term.value)  # type: ignore[union-attr]
 
     def _number(self, point: Point) -> int:
         if point not in self._numbers:
@@ -285,24 +186,28 @@ class Locals:
 
     def _watch_growth(self, point: Point) -> None:
         """Data with no bound is given up far sooner than data that must come to an end."""
-        if len(self.points) > scaled(_MOST_STATES, self.solver):
-            raise TooComplex(f"{self._name} alone has more than {len(self.points) - 1:,} states")
+        if len(self.points) > scaled(_MOST_STATES, self.solver) // self.share:
+            raise TooComplex(
+                f"{self.conduct.name} alone has more than {len(self.points) - 1:,} states"
+            )
         layout = self.stepper.layout
         for name, sort, value in zip(layout.names, layout.sorts, point.state.values, strict=True):
             if _is_endless(sort):
                 seen = self._values[name]
                 seen.add((value, point.facts) if value.variables else value)
                 most = _MOST_SYMBOLIC if value.variables else _MOST_UNBOUNDED
-                if len(seen) > scaled(most, self.solver):
-                    raise TooComplex(f"`{self._name}.{name}` kept taking new values")
-
-    @property
-    def _name(self) -> str:
-        return self.wiring.seats[self.seat].name
+                if len(seen) > scaled(most, self.solver) // self.share:
+                    raise TooComplex(f"`{self.conduct.name}.{name}` kept taking new values")
 
     def _both(self, result: _Result, rewrite: Rewrite) -> _Result:
         moment = self.stepper.rewritten(result[0], rewrite)
         return moment, tuple(e._replace(event=e.event.rewritten(rewrite)) for e in result[1])
+
+
+def _story(note: Note) -> Step:
+    args = tuple(arg if isinstance(arg, Const) else OPEN for arg in note.args)
+    values = tuple((name, value) for name, value in note.values if isinstance(value, Const))
+    return note._replace(args=args, values=values).filled(lambda term: cast(Const, term).value)
 
 
 def _is_endless(sort: Sort) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from invcheck.model.machine import state_flagged
-from invcheck.search.systems.locals import ABSENT, STARTING, Effect, LocalMove, Locals
+from invcheck.search.systems.conduct import Effect
+from invcheck.search.systems.locals import ABSENT, STARTING, LocalMove, Locals
 from invcheck.search.systems.stations import Station, Stations
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
-from logic.terms import Var
 
 
 class Incident(NamedTuple):
@@ -41,14 +40,21 @@ class Happening(NamedTuple):
 class Stepping:
     """The seats in `hasty` take their messages at once where nobody can notice."""
 
-    def __init__(self, wiring: Wiring, solver: Solver, hasty: Collection[int] = ()):
+    def __init__(self, wiring: Wiring, solver: Solver, hasty: Collection[int] = (), share: int = 1):
         self.wiring = wiring
+        self.solver = solver
+        self.share = share
         self.capacity = wiring.system.queue
         self.stations = []
         for seat, names in enumerate(wiring.watched):
-            own = Locals(wiring, seat, solver)
+            own = Locals(wiring, seat, solver, share)
             view = cache(partial(_view, own, names))
             self.stations.append(Stations(own, view if seat in hasty else None))
+
+    def reduced(self, but: Collection[int] = ()) -> "Stepping":
+        """A new one, in which all seats are hasty but these."""
+        hasty = set(range(len(self.stations))).difference(but)
+        return Stepping(self.wiring, self.solver, hasty, self.share)
 
     def first(self) -> list[Station]:
         """An object whose start is plain and sends nothing has started already."""
@@ -148,6 +154,4 @@ def _view(own: Locals, names: list[str], state: int) -> Hashable:
     moment, facts = own.points[state]
     if moment is None or not names:
         return None
-    flags = [state_flagged(Var(name)) in moment.config.active for name in names]
-    slots = own.stepper.layout.slot
-    return tuple(flags), tuple(moment.values[slots[name]] for name in names if name in slots), facts
+    return tuple(own.conduct.value_of(name, moment) for name in names), facts

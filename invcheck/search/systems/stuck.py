@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import count
 from typing import Literal, NamedTuple
@@ -12,6 +12,7 @@ from invcheck.search.systems.cycles import components_in
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.locals import ABSENT, STARTING
 from invcheck.search.systems.stations import BITS, MASK
+from invcheck.semantics.machine.moments import Config
 from logic.graphs import reachable
 
 Standing = Literal["absent", "finished", "first", "waiting"]
@@ -46,14 +47,24 @@ class Standings:
         return [self.of(station.state) == "waiting" for station in self._stations]
 
     def _standing(self, state: int) -> Standing:
-        config = self._own.config(state)
+        return "absent" if state == ABSENT else self.of_config(self._own.config(state))
+
+    def of_config(self, config: Config | None) -> Standing:
         if config is None:
-            return "absent" if state == ABSENT else "first"
+            return "first"
         chart = self._own.stepper.chart
         arrows = (chart.arrow(at) for each in (*config.active, TOP) for at in chart.outgoing[each])
         if all(target == arrow.source for arrow in arrows for target in arrow.targets):
             return "finished"
         return "first" if config.active in self._first else "waiting"
+
+
+def stuck_seats(now: Sequence[Standing], idle: Iterable[int], *, halted: bool) -> list[int]:
+    """The `idle` seats never step again, and if the system has `halted`, none does."""
+    stuck = [seat for seat in idle if now[seat] == "waiting"]
+    if stuck or not halted or "finished" in now:
+        return stuck
+    return [seat for seat, standing in enumerate(now) if standing != "absent"]
 
 
 def first_deadlock(graph: Graph) -> Deadlock | None:
@@ -73,8 +84,7 @@ def first_deadlock(graph: Graph) -> Deadlock | None:
         if not stuck and not able[index]:
             stations = graph.stations(index)
             now = [own.of(each.state) for own, each in zip(standings, stations, strict=True)]
-            if "finished" not in now:
-                stuck = [seat for seat, standing in enumerate(now) if standing != "absent"]
+            stuck = stuck_seats(now, (), halted=True)
         return Deadlock(index, stuck)
 
     def onward(index: int) -> Sequence[int]:

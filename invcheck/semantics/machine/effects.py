@@ -38,6 +38,7 @@ def _perform(progress: Progress, action: Action) -> list[Progress]:
             _output(progress, Output("delete", "", target=progress.read(Var(variable, REFERENCE))))
             _store(progress, variable, NOBODY)
         case Forget(variables):
+            progress.forgotten += tuple(variables)
             for variable in variables:
                 _store(progress, variable, OPEN)
     return [progress]
@@ -105,8 +106,8 @@ def _emit(progress: Progress, action: Send | Call | Raise) -> bool:
     if not all(progress.require_defined(formula.term, formula) for formula in formulas):
         return False
     if isinstance(action, Raise):
-        event = Occurrence(action.name, _arguments(progress, action), OPEN, action.queued)
-        raise_event(progress, event._replace(sender=stepper.sender_named(stepper.identity)))
+        args = _arguments(progress, action)
+        raise_event(progress, Occurrence(action.name, args, queued=action.queued))
     elif stepper.shows(action):
         output = Output("call", action.name, _arguments(progress, action))
         if isinstance(action, Send):

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from invcheck.model.source import Span
 from logic.solver import Solver
-from logic.sorts import REFERENCE, UNTYPED, Sort
-from logic.terms import Const, Term, Var
+from logic.sorts import INT, REFERENCE, UNTYPED, Sort
+from logic.terms import ONE, Const, Term, Var
 
 OPEN = Const("?", UNTYPED)
 """Any value of its type. It becomes a symbol when it is first read."""
@@ -35,16 +35,21 @@ class Config(NamedTuple):
 
 
 class Occurrence(NamedTuple):
-    """An event on its way to a machine. One that is `queued` waits for all those that are not."""
+    """An event on its way to a machine. One that is `queued` waits for all those that are not.
+
+    A deferred one may stand for several `copies` in a row: see `deferral`.
+    """
 
     name: str
     args: tuple[Term, ...] = ()
     sender: Term = OPEN
     queued: bool = False
+    copies: Term = ONE
 
     def rewritten(self, rewrite: Rewrite) -> "Occurrence":
         args = tuple([rewrite(arg, None) for arg in self.args])
-        return Occurrence(self.name, args, rewrite(self.sender, REFERENCE), self.queued)
+        copies = ONE if self.copies is ONE else rewrite(self.copies, INT)
+        return Occurrence(self.name, args, rewrite(self.sender, REFERENCE), self.queued, copies)
 
 
 class Moment(NamedTuple):

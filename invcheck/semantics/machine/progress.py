@@ -61,6 +61,7 @@ class Progress:
         self.arrows: tuple[int, ...] = ()
         self.exited: tuple[str, ...] = ()
         self.assigned: tuple[tuple[int, Span], ...] = ()
+        self.forgotten: tuple[str, ...] = ()
         self.renewed = False
         self.terminated = False
         self.touches: Touches | None = None

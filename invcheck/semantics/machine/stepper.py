@@ -11,6 +11,7 @@ from invcheck.model.machine import TOP, Machine, state_flagged
 from invcheck.model.source import Setting
 from invcheck.semantics.machine import traversal
 from invcheck.semantics.machine.chart import Chart
+from invcheck.semantics.machine.deferral import deferring_too, recalling
 from invcheck.semantics.machine.layout import Layout, conditions
 from invcheck.semantics.machine.moments import (
     OPEN,
@@ -32,10 +33,10 @@ from invcheck.semantics.machine.predicates import (
 from invcheck.semantics.machine.progress import READ, Progress
 from invcheck.semantics.machine.routes import COMPLETION, Route, Routes
 from invcheck.semantics.machine.selection import bind, select
-from logic.fold import all_of, equal, within
+from logic.fold import all_of, equal, exists, negate, within
 from logic.limits import make_room
 from logic.sorts import REFERENCE, UNTYPED, Sort, Table
-from logic.terms import FALSE, TRUE, Const, Term, Var
+from logic.terms import FALSE, TRUE, Const, Term, Var, variables_in
 from logic.typecheck import fits
 
 
@@ -79,7 +80,8 @@ class Stepper:
         before = len(world.faults)
         outcomes = [way.outcome("fired") for way in ways if self._finish(way)]
         if outcomes:
-            world.faults[before:] = filter(_is_no_matter_of_choice, world.faults[before:])
+            unread = {name for way in ways for name in way.forgotten}
+            world.faults[before:] = [f for f in world.faults[before:] if _is_unavoidable(f, unread)]
         return outcomes
 
     def receive(self, moment: Moment, event: Occurrence, world: World) -> list[Outcome]:
@@ -87,6 +89,13 @@ class Stepper:
         progress = Progress(self, moment, world, event.name)
         admitted = self._admit(progress, event)
         return self._react(progress, admitted) if admitted else []
+
+    def misfit(self, event: Occurrence, world: World) -> Term:
+        """The condition on which the event's arguments lie outside their types."""
+        given = zip(event.args, self.machine.parameters.get(event.name, ()), strict=False)
+        fit = all_of(conformed(arg, sort, world)[1] for arg, (_, sort) in given if arg is not OPEN)
+        known = variables_in(*event.args)
+        return negate(exists((var for var in variables_in(fit) if var not in known), fit))
 
     def urgent(self, moment: Moment, world: World) -> list[Outcome]:
         """The next thing that must happen before any new event, or `idle`."""
@@ -190,7 +199,7 @@ class Stepper:
         routes, deferring = self._routes_for(progress, event.name)
         outcomes: list[Outcome] = []
         for way in self._fire_or_keep(progress, routes, outcomes, deferring):
-            way.deferred = (*way.deferred, event) if deferring else way.deferred
+            way.deferred = deferring_too(way.deferred, event) if deferring else way.deferred
             outcomes.append(way.outcome("deferred" if deferring else "lost"))
         return outcomes
 
@@ -217,6 +226,8 @@ class Stepper:
         if progress.raised:
             event, progress.raised = progress.raised[0], progress.raised[1:]
             progress.cause = event.name
+            if (slot := self.layout.sender_slot) is not None:
+                event = event._replace(sender=progress.values[slot])
             if admitted := self._admit(progress, event):
                 yield from self._react(progress, admitted)
             else:
@@ -227,11 +238,11 @@ class Stepper:
         for at, event in enumerate(deferred):
             outcomes: list[Outcome] = []
             routes, deferring = self._routes_for(progress, event.name)
-            for way in waiting:
-                way.event, way.cause = event, event.name
-                way.deferred = deferred[:at] + deferred[at + 1 :]
+            if deferring and not routes:
+                continue
+            ways = [way for earlier in waiting for way in recalling(earlier, deferred, at)]
             waiting = [
-                w for way in waiting for w in self._fire_or_keep(way, routes, outcomes, deferring)
+                w for way in ways for w in self._fire_or_keep(way, routes, outcomes, deferring)
             ]
             yield from outcomes
             if not deferring:
@@ -340,8 +351,13 @@ def _follow(route: Route, progress: Progress) -> list[Progress]:
     return traversal.take(progress, route.segments[0])
 
 
-def _is_no_matter_of_choice(fault: Fault) -> bool:
-    """Whether other start values would not have spared the start this fault."""
+def _is_unavoidable(fault: Fault, unread: set[str]) -> bool:
+    """Whether other start values would not have spared the start this fault.
+
+    What code that cannot be read gives to a variable is no start value.
+    """
+    if any(name in unread for name, _ in fault.shown):
+        return True
     fixed = not any(value.variables for _, value in fault.shown)
     return fault.rule == "division-by-zero" or (fault.rule == "out-of-range" and fixed)
 

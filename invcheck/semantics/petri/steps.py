@@ -8,7 +8,6 @@ from invcheck.model.machine import SENDER
 from invcheck.semantics.machine.moments import OPEN, Moment, Occurrence, Outcome, World
 from invcheck.semantics.petri.values import Inexpressible, require_sort, require_terms, signature
 from invcheck.semantics.wiring import OUTSIDE, Wiring
-from logic.fold import all_of, negate, within
 from logic.solver import Solver
 from logic.sorts import REFERENCE
 from logic.terms import Const, Term, Var
@@ -123,9 +122,7 @@ class ClassSteps:
         outcomes = world.after(rest, lambda moment: self.stepper.receive(moment, known, world))
         if len(world.faults) == faults and all(each.kind == "lost" for each in outcomes):
             return []
-        given = zip(known.args, self.machine.parameters.get(known.name, ()), strict=False)
-        limits = (within(arg, sort.low, sort.high) for arg, (_, sort) in given if arg is not OPEN)
-        misfit = (*rest.facts, negate(all_of(limits)))
+        misfit = (*rest.facts, self.stepper.misfit(known, world))
         if world.possible(misfit):
             outcomes.append(Outcome("lost", rest.moment, misfit, cause=known.name))
         place = rest.moment._replace(values=())

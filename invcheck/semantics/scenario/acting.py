@@ -19,7 +19,7 @@ from invcheck.semantics.notes import Note, note_of
 from invcheck.semantics.scenario.phases import Act, Advance, Arrive, Rules, Show
 from invcheck.semantics.scenario.runs import Cast, Part, Run, Waiting
 from logic.fold import all_of, equal
-from logic.sorts import NONE, REFERENCE
+from logic.sorts import REFERENCE
 from logic.terms import FALSE, TRUE, Const, Term
 from logic.typecheck import fits
 
@@ -145,8 +145,8 @@ class Actor:
         target = output.target
         if output.name != phase.name:
             return FALSE
-        named = str(target.value) if isinstance(target, Const) and target is not OPEN else NONE
-        if named != NONE and phase.receiver and not self.cast.addresses(named, phase.receiver):
+        named = isinstance(target, Const) and target is not OPEN and str(target.value)
+        if named and phase.receiver and not self.cast.addresses(named, phase.receiver):
             return FALSE
         return all_of(map(_same, output.args, self.run.carried))
 

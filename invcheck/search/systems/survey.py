@@ -1,0 +1,77 @@
+"""Which searches a system gets, and in which order."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from invcheck.search.reach import scaled
+from invcheck.search.systems.bounds import may_overflow
+from invcheck.search.systems.foremost import searched_foremost
+from invcheck.search.systems.graph import Graph
+from invcheck.search.systems.stepping import Stepping
+from invcheck.semantics.wiring import Wiring
+from logic.solver import Solver
+
+if TYPE_CHECKING:
+    from invcheck.search.systems.arguing import Argued
+
+MOST_STATES = 2_000_000
+_FEW_STATES = 1_500
+_FIRST_SHARE = 16
+_MANY_OWN_STATES = 64
+
+
+class Survey(NamedTuple):
+    """`gap` says why the graph may miss runs. `argued` is what the solver made of the system."""
+
+    graph: Graph
+    gap: str
+    argued: "Argued | None" = None
+
+
+def surveyed(wiring: Wiring, solver: Solver) -> Survey:
+    """Data that outgrows a short listing goes to the solver, before a long listing is tried."""
+    if wiring.dynamic or not any(role.has_wide_data for role in wiring.roles.values()):
+        return _listed(Stepping(wiring, solver))
+    survey = _listed(Stepping(wiring, solver, share=_FIRST_SHARE))
+    graph, argued = survey.graph, None
+    largest = max(len(own.locals.points) for own in graph.stepping.stations)
+    if graph.blur or graph.cut or (survey.gap and largest > _MANY_OWN_STATES):
+        from invcheck.search.systems.arguing import argued_about
+
+        argued = argued_about(graph, solver)
+    if survey.gap and not (argued and argued.settles_all):
+        survey = _listed(Stepping(wiring, solver))
+    return survey._replace(argued=argued)
+
+
+def survey_of(graph: Graph) -> Survey:
+    waiting = len(graph.states) - len(graph.steppers)
+    limit = f"{waiting:,} more were waiting at the limit" if waiting else ""
+    crowded = (
+        f"`new` can make more of {incident.name} than `instances` has room for"
+        for incident in graph.incidents
+        if incident.kind == "full" and not graph.stepping.wiring.assumes_room(incident.name)
+    )
+    return Survey(graph, graph.cut or next(crowded, limit))
+
+
+def searched(stepping: Stepping, most: int) -> Graph:
+    graph = Graph(stepping)
+    graph.search(most)
+    return graph
+
+
+def _listed(full: Stepping) -> Survey:
+    """A small system is searched in full, as that gives the shortest runs and needs no solver."""
+    most, dynamic = scaled(MOST_STATES, full.solver) // full.share, full.wiring.dynamic
+    graph = searched(full, most if dynamic else _FEW_STATES)
+    if graph.finished or graph.cut or dynamic:
+        return survey_of(graph)
+    reduced = searched_foremost(graph, most) or searched(full.reduced(), most)
+    if reduced.finished and (doubtful := may_overflow(reduced, full.solver)):
+        graph = Graph(full.reduced(but=doubtful))
+    elif not reduced.cut:  # Data that keeps growing may do so only past a hidden overflow.
+        return survey_of(reduced)
+    graph.search(most)
+    if graph.finished or reduced.cut or graph.overflows:
+        return survey_of(graph)
+    return Survey(reduced, "there were too many more to rule out an overflow")
