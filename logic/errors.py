@@ -18,6 +18,10 @@ class UnknownName(FormulaError):
     """A formula uses a name that nothing declares."""
 
 
+class PastLimit(FormulaError):
+    """A formula is too long or too deep to be read."""
+
+
 class DivisionByZero(ZeroDivisionError):
     """A formula has no value, because a divisor that it needs is zero."""
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from logic.errors import FormulaError
+from logic.errors import FormulaError, PastLimit
 from logic.evaluation import evaluate
 from logic.fold import number_of
 from logic.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_DIGITS, make_room
@@ -55,7 +55,7 @@ def parse_int(digits: str) -> Const:
 
 def _within_depth(term: Term) -> Term:
     if term.depth > MOST_DEPTH:
-        raise FormulaError(f"the formula is nested more than {MOST_DEPTH:,} levels deep", offset=0)
+        raise PastLimit(f"the formula is nested more than {MOST_DEPTH:,} levels deep", offset=0)
     make_room(term.depth)
     return term
 
@@ -66,7 +66,7 @@ def _parse(text: str, what: str) -> Any:
     from logic.lexer import Stray
 
     if len(text) > MOST_CHARACTERS:
-        raise FormulaError(f"the {what} is longer than {MOST_CHARACTERS:,} characters", offset=0)
+        raise PastLimit(f"the {what} is longer than {MOST_CHARACTERS:,} characters", offset=0)
     try:
         return _parser().parse(text, start=what)
     except Stray as error:
@@ -187,7 +187,7 @@ class _Builder:
         digits = parts[0].value
         if len(digits) > MOST_DIGITS:
             message = f"the number has more than {MOST_DIGITS:,} digits"
-            raise FormulaError(message, offset=parts[0].start_pos)
+            raise PastLimit(message, offset=parts[0].start_pos)
         if digits.isdigit():
             return parse_int(digits)
         return Const(int(digits, 16) if "x" in digits.lower() else Fraction(digits))

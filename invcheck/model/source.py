@@ -36,6 +36,10 @@ class InputError(Exception):
         return f"{self.span}: {self.message}" + (f" ({self.hint})" if self.hint else "")
 
 
+class Oversize(InputError):
+    """A formula is past the parser's limits, so it must not be taken for words."""
+
+
 class Formula(NamedTuple):
     """`term` is untyped as a reader gives it, and typed once the model is resolved."""
 

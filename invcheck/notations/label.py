@@ -9,7 +9,16 @@ from typing import NamedTuple
 
 from invcheck.model.actions import Action, Assign, Call, Delete, Forget, New, Raise, Send
 from invcheck.model.machine import Trigger
-from invcheck.model.source import AnyValue, Argument, Else, Formula, Guard, InputError, Prose
+from invcheck.model.source import (
+    AnyValue,
+    Argument,
+    Else,
+    Formula,
+    Guard,
+    InputError,
+    Oversize,
+    Prose,
+)
 from invcheck.notations.scanning import NAME, Text, read_formula, unquoted
 from logic.terms import ONE, App, Term, Var
 
@@ -73,12 +82,18 @@ def read_guard(text: Text, *, lenient: bool = False) -> Guard:
         return Prose(text.text[1:-1], text.span)
     try:
         return read_formula(text)
+    except Oversize:
+        raise
     except InputError as error:
         if lenient:
             return Prose(" ".join(text.text.split()), text.span) if text else None
         words = re.fullmatch(r"[\w\s]+\??", text.text)
         hint = f'if it is prose, quote it: ["{text.text}"]' if words else error.hint
         raise InputError(error.span, error.message, hint) from None
+
+
+def guard_or_words(text: Text) -> Guard:
+    return read_guard(text, lenient=True)
 
 
 def read_actions(text: Text, *, lenient: bool = False) -> tuple[Action, ...]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from invcheck.model.source import Formula, InputError, Span
-from logic.errors import FormulaError
+from invcheck.model.source import Formula, InputError, Oversize, Span
+from logic.errors import FormulaError, PastLimit
 from logic.sorts import Sort
 from logic.syntax import parse, parse_sort
 
@@ -129,7 +129,8 @@ def read_sort(text: Text) -> Sort:
 
 
 def _located(error: FormulaError, text: Text) -> InputError:
+    kind = Oversize if isinstance(error, PastLimit) else InputError
     if error.offset is None:
-        return InputError(text.span, error.message, error.hint)
+        return kind(text.span, error.message, error.hint)
     place = _moved(text.start, text.text, min(error.offset, len(text.text)))
-    return InputError(place.part(0, 1), error.message, error.hint)
+    return kind(place.part(0, 1), error.message, error.hint)

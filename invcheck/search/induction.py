@@ -30,6 +30,8 @@ from logic.sorts import Number, Value
 from logic.terms import FALSE, TRUE, ZERO, Const, Quant, Term, Var, conjuncts, subterms
 
 _MOST_CANDIDATES = 24
+_EDGES_AHEAD = 2
+_MOST_AHEAD = 6
 _COST_OF_A_QUESTION = 15
 _EXACT_WIDENINGS = 3
 _MOST_WIDENINGS = 8
@@ -130,8 +132,8 @@ def inferred(graph: Graph, space: Space, solver: Solver, budget: int) -> dict[in
         for n in part[::-1]
     ]
     rank = {location: -at for at, location in enumerate(order)}
-    shared, stops = _candidates(graph), _stops(graph)
-    guesses = {at: _first_guess(graph, at, space, shared) for at in order}
+    shared, stops, ahead = _candidates(graph), _stops(graph), _tests_ahead(graph)
+    guesses = {at: _first_guess(graph, at, space, [*shared, *ahead[at]]) for at in order}
     guesses[START].give_up()
     queue, queued = [(rank[START], START)], {START}
     while queue:
@@ -219,8 +221,24 @@ def _candidates(graph: Graph) -> list[Term]:
         negate(part) for edge in to_goals for part in (edge.condition, *conjuncts(edge.condition))
     ]
     found += [part for edge in graph.edges for part in conjuncts(edge.condition)]
-    pinned = (c for c in found if c.variables and all(map(is_pinned, c.variables)))
-    return list(dict.fromkeys(pinned))[:_MOST_CANDIDATES]
+    return list(dict.fromkeys(filter(_is_on_parameters, found)))[:_MOST_CANDIDATES]
+
+
+def _tests_ahead(graph: Graph) -> dict[int, list[Term]]:
+    """For each location, what the next few edges test, in terms of its own parameters."""
+    ahead: dict[int, list[Term]] = defaultdict(list)
+    for _ in range(_EDGES_AHEAD):
+        for edge in reversed(graph.edges):
+            arrival, own = graph.arrival(edge), ahead[edge.source]
+            later = [substitute(test, arrival) for test in ahead[edge.target]]
+            for test in (*conjuncts(edge.condition), *later):
+                if len(own) < _MOST_AHEAD and _is_on_parameters(test) and test not in own:
+                    own.append(test)
+    return ahead
+
+
+def _is_on_parameters(test: Term) -> bool:
+    return bool(test.variables) and all(map(is_pinned, test.variables))
 
 
 def _stops(graph: Graph) -> list[Number]:

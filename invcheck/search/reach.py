@@ -58,6 +58,7 @@ class Reach:
         self.space = space
         self.solver = solver
         self.frontier = Frontier(space, solver, linking=linking)
+        self.searched_in_vain = False
         self._wanted = wanted
         self._allowance = allowance
         self._long_search = scaled(long_search, solver)
@@ -157,13 +158,18 @@ class Reach:
     def _argue(self, pressing: Callable[[Goal], bool]) -> None:
         self._induce(proof := self.proof)
         if not proof:
-            self.frontier.advance(self._long_search, self._wanted)
+            self._search_long(self._wanted)
             return
         goals = sorted(self._open(proof.goals), key=lambda goal: not pressing(goal))
         for goal in goals[:_MOST_PURSUED]:
             self._pursue(goal, proof)
         if left := [goal for goal in self._open(proof.goals) if pressing(goal)]:
-            self.frontier.advance(self._long_search, left)
+            self._search_long(left)
+
+    def _search_long(self, goals: Collection[Goal] | None) -> None:
+        self.frontier.advance(self._long_search, goals)
+        missing = goals is None or bool(self._open(goals))
+        self.searched_in_vain = missing and not self.frontier.finished
 
     def _pursue(self, goal: Goal, proof: "Proof") -> None:
         assert self._possible is not None

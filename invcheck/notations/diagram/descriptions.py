@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from invcheck.model.actions import Action
-from invcheck.model.source import Formula, InputError, Span
+from invcheck.model.source import Formula, InputError, Oversize, Span
 from invcheck.notations.diagram.effects import ASSIGNMENT, CODE, possible_assignment, read_effect
 from invcheck.notations.diagram.markup import BREAK, LINE_BREAK, bare_name, unnumbered
 from invcheck.notations.diagram.notes import braced_formula, formula_or_words, warn_of_stray_formula
-from invcheck.notations.diagram.oversize import is_oversize
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.diagram.transitions import Habits, read_transitions
 from invcheck.notations.label import Label
@@ -88,7 +87,7 @@ def _where(text: Text, sheet: Sheet, above: str) -> Formula | None:
     try:
         return formula_or_words(text)
     except InputError as error:
-        if not above or is_oversize(error):
+        if not above or isinstance(error, Oversize):
             raise
         sheet.warn(error.span, f"this `where` is taken for words: {error.message}")
         return None

@@ -7,7 +7,7 @@ from typing import cast, get_args
 from invcheck.model.scenario import Fragment, Operand, Operator, Statement
 from invcheck.model.source import Else, Guard, InputError, Prose, Span
 from invcheck.notations.diagram.markup import bare_name, plain, unbroken
-from invcheck.notations.diagram.oversize import guard_or_words
+from invcheck.notations.label import guard_or_words
 from invcheck.notations.scanning import Text
 
 PLAIN = "group"

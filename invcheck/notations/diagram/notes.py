@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from invcheck.model.scenario import Given, Invariant, Mark, Statement
-from invcheck.model.source import Formula, InputError, Span
+from invcheck.model.source import Formula, InputError, Oversize, Span
 from invcheck.model.tentative import Claim, SharedMark
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unbroken
-from invcheck.notations.diagram.oversize import is_oversize
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.scanning import Text, read_formula
 
@@ -50,7 +49,7 @@ def formula_or_words(text: Text) -> Formula | None:
     try:
         return read_formula(unbroken(text))
     except InputError as error:
-        if is_oversize(error) or _has_operator(text.text) or "=" in text.text:
+        if isinstance(error, Oversize) or _has_operator(text.text) or "=" in text.text:
             raise
         return None
 
@@ -113,9 +112,9 @@ def read_wide_note(
 def _parsed(text: Text) -> Formula | None:
     try:
         return read_formula(unbroken(text))
-    except InputError as error:
-        if is_oversize(error):
-            raise
+    except Oversize:
+        raise
+    except InputError:
         return None
 
 
@@ -149,7 +148,7 @@ def _given(lifeline: str, line: Text, span: Span) -> Iterator[Statement]:
         if formula := formula_or_words(condition):
             yield Given(lifeline, formula, span)
     except InputError as error:
-        if is_oversize(error) or not sentence:
+        if isinstance(error, Oversize) or not sentence:
             raise
 
 

@@ -20,8 +20,7 @@ from invcheck.notations.diagram.markup import (
     unbroken,
     unnumbered,
 )
-from invcheck.notations.diagram.oversize import guard_or_words
-from invcheck.notations.label import Label, read_guard, read_trigger
+from invcheck.notations.label import Label, guard_or_words, read_guard, read_trigger
 from invcheck.notations.scanning import Text
 
 _COMPARISON = re.compile(r"[=!<>]=|[≤≥≠]|[\w)\]]\s*+[<>]\s*+-?\w|&&|\|\|")

@@ -1,6 +1,5 @@
 """What a machine means where its tool let it be drawn against UML's rules."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 from invcheck.model.machine import Transition, Vertex
@@ -22,15 +21,3 @@ def with_regions_merged(
     return [
         v._replace(region=merged.get((v.parent, v.region), v.region)) for v in vertices.values()
     ]
-
-
-def with_joins(vertices: list[Vertex], transitions: list[Transition]) -> tuple[Vertex, ...]:
-    """Some tools have one bar for forks and joins, and export it as a fork."""
-    ways: dict[str, int] = defaultdict(int)
-    for arrow in transitions:
-        ways[arrow.source] -= 1
-        for target in arrow.targets:
-            ways[target] += 1
-    return tuple(
-        v._replace(kind="join") if v.kind == "fork" and ways[v.id] > 0 else v for v in vertices
-    )

@@ -19,7 +19,7 @@ from invcheck.notations.xmi.contents import (
 )
 from invcheck.notations.xmi.contracts import after_methods, promised_names, read_postcondition
 from invcheck.notations.xmi.export import ENTERPRISE_ARCHITECT, Item
-from invcheck.notations.xmi.habits import with_joins, with_regions_merged
+from invcheck.notations.xmi.habits import with_regions_merged
 from invcheck.notations.xmi.inheritance import inherited, inherited_name, members, newest, versions
 from invcheck.notations.xmi.invariants import Invariants
 from invcheck.notations.xmi.triggers import Triggers, event_names, with_any_event_spelt_out
@@ -81,7 +81,7 @@ class _MachineReader:
 
     def result(self) -> Machine:
         transitions = [each for arrow in self.arrows for each in self._transition(arrow)]
-        vertices = with_joins(with_regions_merged(self.vertices, transitions), transitions)
+        vertices = tuple(with_regions_merged(self.vertices, transitions))
         states = sum(
             v.kind in ("state", "final") and v.name != "[*]" for v in self.vertices.values()
         )

@@ -14,7 +14,7 @@ from invcheck.semantics.scenario.runs import Cast, Run
 from logic.fold import all_of, any_of, exists, negate, substitute
 from logic.graphs import reachable
 from logic.solver import Solver
-from logic.terms import Const, Term, Var, variables_in
+from logic.terms import Const, Term, Var, independent_parts, variables_in
 
 _WORK_A_RUN = 12
 
@@ -68,11 +68,21 @@ class Closer:
         start = Point(held, tuple(substitute(fact, pins) for fact in world.facts))
         self.adopt(start)
         passage = self.through(phases, [start])
-        falling = negate(any_of(on_pinned(point.facts) for point in passage.points))
+        falling = negate(any_of(self.on_pinned(point.facts) for point in passage.points))
         if passage.partial and self.solver.possible([*start.facts, falling]) is not False:
             return run, None
         back: dict[Var, Term] = {held: var for var, held in pins.items()}
         return run, substitute(falling, back)
+
+    def on_pinned(self, facts: Iterable[Term]) -> Term:
+        """What the facts say of the pinned symbols, whatever the others are."""
+        formula = all_of(
+            fact
+            for part in independent_parts(facts)
+            if any(map(is_pinned, variables_in(*part))) or not self.solver.possible(part)
+            for fact in part
+        )
+        return exists([var for var in variables_in(formula) if not is_pinned(var)], formula)
 
     def adopt(self, point: Point) -> None:
         """Take note of a point that did not come from here."""
@@ -150,9 +160,3 @@ def _arrows_toward(
     useful = reachable([None], lambda point: (earlier for earlier, _ in into.get(point, ())))
     steps = (step for point in useful for _, step in into.get(point, ()))
     return frozenset((phase.who, arrow) for step in steps for arrow in step.arrows)
-
-
-def on_pinned(facts: Iterable[Term]) -> Term:
-    """What the facts say of the pinned symbols, whatever the others are."""
-    formula = all_of(facts)
-    return exists([var for var in variables_in(formula) if not is_pinned(var)], formula)

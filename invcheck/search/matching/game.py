@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from invcheck.model.source import Span
 from invcheck.search.abstraction import Location, compressed
-from invcheck.search.matching.closure import Closer, on_pinned
+from invcheck.search.matching.closure import Closer
 from invcheck.search.matching.edges import Edge, Rough
 from invcheck.search.matching.walks import Walk, Walks
 from invcheck.search.proof import Proof, proof_for
@@ -91,7 +91,7 @@ class _Game:
                     Point(Walk(edge.target, run), facts)
                 )
                 number = _THE_END if edge.target is None else self._numbers.get(location)
-                arrivals.append((number, on_pinned([condition])))
+                arrivals.append((number, self._closer.on_pinned([condition])))
             optional = edge.way.node in excused or self._is_optional(edge, walk)
             if optional and passage.partial:
                 arrivals.append((None, TRUE))

@@ -29,7 +29,10 @@ _SHORT_CLOSURE = 200
 _LONG_CLOSURE = 40_000
 _ROUNDS = ((_SHORT_CLOSURE, SHORT_SEARCH // 2), (2_000, 20_000), (_LONG_CLOSURE, 80_000))
 """The runs at one phase and the work in all, for each try on data that may be unbounded."""
+_LATER_SEARCH = LONG_SEARCH // 10
+"""What is left for each long search, once one on the same lifelines has come to nothing."""
 _WORK_A_NODE = 30
+_FEW_DEFERRED = 16
 _MOST_MERGED = 4
 _WIDEST_MERGED = 100
 _MOST_RETRACED = 2_000
@@ -81,6 +84,7 @@ class Matcher:
         self.cast = Cast(self.program)
         self.turns = Turns(Stager(self.cast, anywhere=options.start == "any"))
         self._allowance = _WORK_A_NODE * len(self.program.nodes)
+        self._long_search = LONG_SEARCH
         self.closer = Closer(self.cast, solver, 0)
         self.unproved: list[Span] = []
         self.sets = self._ordered()
@@ -103,10 +107,11 @@ class Matcher:
         return Sets(self.turns, self.closer, scaled(budget, self.solver) + self._allowance)
 
     def _rounds(self) -> Sequence[tuple[int, int]]:
+        """Small data is best listed to the end, unless deferred events pile up."""
         if not self._is_small():
             return _ROUNDS
         defers = any(vertex.defers for each in self.cast.machines for vertex in each.vertices)
-        piles_up = defers and any(node.kind == "loop" for node in self.program.nodes)
+        piles_up = defers and self._sets(*_ROUNDS[0]).most_deferred > _FEW_DEFERRED
         return [*_ROUNDS[:piles_up], (_LONG_CLOSURE, LONG_SEARCH)]
 
     def _is_small(self) -> bool:
@@ -217,7 +222,17 @@ class Matcher:
         def reach_on(skeleton: Skeleton, goals: list[Hashable] | None) -> Reach:
             walks = Walks(closer, skeleton, rough, seeing, origins=origins, watching=watching)
             allowance = self._allowance + (3 * self.closer.spent if self.sets.exact else 0)
-            return Reach(walks, self.solver, goals, pressing=_is_pressing, allowance=allowance)
+            reach = Reach(
+                walks,
+                self.solver,
+                goals,
+                pressing=_is_pressing,
+                allowance=allowance,
+                long_search=self._long_search,
+            )
+            if reach.searched_in_vain:
+                self._long_search = _LATER_SEARCH
+            return reach
 
         if self.sets.exact:
             return Survey([reach_on(self.sets, wanted)])

@@ -13,6 +13,7 @@ from invcheck.search.matching.edges import Edge, Line, Place, Rough, muting
 from invcheck.search.matching.walks import ARRIVED, Walks
 from invcheck.search.reach import Reach
 from invcheck.search.space import Point
+from invcheck.semantics.machine.deferral import length_of
 from invcheck.semantics.machine.moments import World
 from invcheck.semantics.scenario.acting import Actor
 from invcheck.semantics.scenario.phases import Act, Arrive, Show
@@ -21,6 +22,7 @@ from invcheck.semantics.scenario.stages import Stage
 from invcheck.semantics.scenario.turns import Spot, Turn, Turns, Way
 from logic.fold import negate
 from logic.graphs import cycles
+from logic.sorts import Number
 
 _MOST_CONFIRMED = 20
 
@@ -117,6 +119,11 @@ class Sets:
     def depth(self) -> int:
         """How many steps of every path have been followed."""
         return len((self._queue[0] if self._queue else next(reversed(self.sets.values()))).path())
+
+    @property
+    def most_deferred(self) -> Number:
+        parts = (part for each in self.sets.values() for p in each.points for part in p.state.parts)
+        return max((length_of(part.moment.deferred) for part in parts if part), default=0)
 
     @property
     def exact(self) -> bool:

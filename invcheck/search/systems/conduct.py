@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, cast
 
 from invcheck.model.machine import state_flagged
 from invcheck.search.canonical import opened
+from invcheck.semantics.machine.deferral import length_of
 from invcheck.semantics.machine.moments import (
     OPEN,
     Fault,
@@ -20,7 +21,6 @@ from invcheck.semantics.machine.moments import (
 from invcheck.semantics.machine.orders import every_order
 from invcheck.semantics.notes import Note, note_of
 from invcheck.semantics.wiring import GONE, OUTSIDE, Wiring
-from logic.fold import number_of
 from logic.sorts import NONE, UNTYPED
 from logic.terms import FALSE, TRUE, Const, Term, Var
 from logic.typecheck import fits
@@ -126,7 +126,7 @@ class Conduct:
         faults, world.faults = world.faults, []
         for outcome in outcomes:
             deferred = outcome.moment.deferred
-            if sum(number_of(event.copies) or 1 for event in deferred) > _MOST_DEFERRED:
+            if length_of(deferred) > _MOST_DEFERRED:
                 raise TooComplex(f"{self.name} can defer more than {_MOST_DEFERRED} events")
             recalled = before is not None and deferred != before.deferred
             drops = outcome.cause if outcome.kind == "lost" and (takes or recalled) else ""

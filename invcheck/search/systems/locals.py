@@ -196,7 +196,7 @@ class Locals:
                 seen = self._values[name]
                 seen.add((value, point.facts) if value.variables else value)
                 most = _MOST_SYMBOLIC if value.variables else _MOST_UNBOUNDED
-                if len(seen) > scaled(most, self.solver) // self.share:
+                if len(seen) > 1 + scaled(most, self.solver) // self.share:
                     raise TooComplex(f"`{self.conduct.name}.{name}` kept taking new values")
 
     def _both(self, result: _Result, rewrite: Rewrite) -> _Result:

@@ -34,7 +34,8 @@ def surveyed(wiring: Wiring, solver: Solver) -> Survey:
     survey = _listed(Stepping(wiring, solver, share=_FIRST_SHARE))
     graph, argued = survey.graph, None
     largest = max(len(own.locals.points) for own in graph.stepping.stations)
-    if graph.blur or graph.cut or (survey.gap and largest > _MANY_OWN_STATES):
+    outgrown = graph.blur or graph.cut or (survey.gap and largest > _MANY_OWN_STATES)
+    if outgrown and graph.states:
         from invcheck.search.systems.arguing import argued_about
 
         argued = argued_about(graph, solver)

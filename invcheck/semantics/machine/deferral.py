@@ -8,12 +8,18 @@ from collections.abc import Iterator
 
 from invcheck.semantics.machine.moments import Occurrence, TooComplex
 from invcheck.semantics.machine.progress import Progress
-from logic.fold import fold, negate
+from logic.fold import fold, negate, number_of
+from logic.sorts import Number
 from logic.terms import ONE, Const, variables_in
 
 Queue = tuple[Occurrence, ...]
 
 _MOST_DEFERRED = 1_000
+
+
+def length_of(queue: Queue) -> Number:
+    """How many events it is known to hold."""
+    return sum(number_of(event.copies) or 1 for event in queue)
 
 
 def deferring_too(queue: Queue, event: Occurrence) -> Queue:

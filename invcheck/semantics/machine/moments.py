@@ -3,7 +3,7 @@
 Values are terms. With constants a step is a simulation; with symbols it is a proof obligation.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from invcheck.model.source import Span
@@ -114,6 +114,12 @@ class Fault(NamedTuple):
     shown: tuple[tuple[str, Term], ...]
 
 
+Memory = dict[Hashable, tuple[list[Outcome], list[Fault], int, frozenset[str], bool]]
+"""Steps, each with what it did to its world."""
+
+_MOST_RECALLED = 20_000
+
+
 class World:
     """The surroundings of a step: what is known of the symbols, and where faults are noted.
 
@@ -159,6 +165,24 @@ class World:
         self.facts = known
         self.faults[faults:] = [f._replace(outcome=joined(f.outcome)) for f in self.faults[faults:]]
         return list(map(joined, outcomes))
+
+    def recalled(
+        self, memory: Memory, key: Hashable, step: Callable[[], list[Outcome]]
+    ) -> list[Outcome]:
+        """The outcomes of the step that `key` names, worked out once for a world like this one."""
+        key = key, self.facts, self.symbols, frozenset(self._named)
+        if key not in memory:
+            if len(memory) >= _MOST_RECALLED:
+                memory.clear()
+            faults, outcomes = len(self.faults), step()
+            after = self.faults[faults:], self.symbols, frozenset(self._named), self.unsure
+            memory[key] = outcomes, *after
+            return outcomes
+        outcomes, noted, self.symbols, named, unsure = memory[key]
+        self.faults += noted
+        self._named |= named
+        self.unsure |= unsure
+        return outcomes
 
     def create(self, machine: str, earlier: int) -> Term | None:
         """The name of the object that `new` makes, after `earlier` others in this step.

@@ -1,6 +1,7 @@
 """What a phase does to one lifeline's machine."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Literal
 
 from invcheck.model.findings import Step
@@ -266,7 +267,10 @@ class Actor:
         outcomes = self.stepper.optional(
             rest, self.world, timers=None if self.rules.timers else False
         )
-        return outcomes + self.stepper.unseen(rest, self.rules.triggers, self.world)
+        if not (names := self.rules.triggers):
+            return outcomes
+        unseen = partial(self.stepper.unseen, rest, names, self.world)
+        return outcomes + self.world.recalled(self.cast.memory, (self.who, rest, names), unseen)
 
     def _steps(
         self,

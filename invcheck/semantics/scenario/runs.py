@@ -21,7 +21,15 @@ from invcheck.model.scenario import (
 )
 from invcheck.model.source import AnyValue, Formula, Setting, Span
 from invcheck.semantics.machine.layout import is_constrained, needed_variables
-from invcheck.semantics.machine.moments import OPEN, Moment, Occurrence, Output, Rewrite, World
+from invcheck.semantics.machine.moments import (
+    OPEN,
+    Memory,
+    Moment,
+    Occurrence,
+    Output,
+    Rewrite,
+    World,
+)
 from invcheck.semantics.machine.stepper import Stepper
 from invcheck.semantics.scenario.program import Program
 from logic.definedness import defined
@@ -78,6 +86,7 @@ class Cast:
         self.index = {lifeline.name: at for at, lifeline in enumerate(self.lifelines)}
         self.machines = [ties.machines[lifeline.name] for lifeline in self.lifelines]
         self.statements = [node.statement for node in program.nodes if node.kind == "do"]
+        self.memory: Memory = {}
         self.needed = self._needed(asked)
         own = [Var(name, sort) for name, sort in scenario.variables if name in self.needed[""]]
         self.variables = [*program.counters, *own]
