@@ -29,6 +29,7 @@ _SHORT_CLOSURE = 200
 _LONG_CLOSURE = 40_000
 _ROUNDS = ((_SHORT_CLOSURE, SHORT_SEARCH // 2), (2_000, 20_000), (_LONG_CLOSURE, 80_000))
 """The runs at one phase and the work in all, for each try on data that may be unbounded."""
+_WHOLE_LISTING = _LONG_CLOSURE, 2 * LONG_SEARCH
 _LATER_SEARCH = LONG_SEARCH // 10
 """What is left for each long search, once one on the same lifelines has come to nothing."""
 _WORK_A_NODE = 30
@@ -112,7 +113,7 @@ class Matcher:
             return _ROUNDS
         defers = any(vertex.defers for each in self.cast.machines for vertex in each.vertices)
         piles_up = defers and self._sets(*_ROUNDS[0]).most_deferred > _FEW_DEFERRED
-        return [*_ROUNDS[:piles_up], (_LONG_CLOSURE, LONG_SEARCH)]
+        return [*_ROUNDS[:piles_up], _WHOLE_LISTING]
 
     def _is_small(self) -> bool:
         """Whether all the data is of small types, so that the sets must repeat before long."""
