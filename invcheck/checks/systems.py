@@ -57,7 +57,7 @@ def explore_system(
     most: int,
     progress: Callable[[int, int], None] | None,
 ) -> Exploration:
-    graph = Graph(Stepping(Wiring(system, model.machines), solver))
+    graph = Graph(Stepping.of(Wiring(system, model.machines), solver))
     graph.search(most, progress)
     rules = SystemRules(survey_of(graph), solver)
     properties = Properties(graph, whole=not rules.doubt)

@@ -19,7 +19,7 @@ def compare(generator, seeds, folder):
     for seed in seeds:
         text = re.sub(r"var n: int in \S+", "var n: int", generator(seed))
         solver = Solver()
-        full = searched(Stepping(wiring_of(written(folder, text)), solver), 150)
+        full = searched(Stepping.of(wiring_of(written(folder, text)), solver), 150)
         if not (full.finished and (argued := argued_about(full, solver))):
             continue
         listed = set(sightings(survey_of(full), solver))

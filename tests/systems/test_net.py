@@ -86,7 +86,7 @@ def objects_in(marking):
 @pytest.mark.parametrize(("path", "name"), SYSTEMS, ids=[name for _, name in SYSTEMS])
 def test_the_net_reaches_the_same_configurations(path, name):
     wiring = wiring_of(path, name)
-    graph = searched(Stepping(wiring, Solver()), 5_000)
+    graph = searched(Stepping.of(wiring, Solver()), 5_000)
     assert graph.finished
     assert theirs(exported(wiring)) == ours(graph)
 
@@ -96,7 +96,7 @@ def test_random_nets_reach_the_same_configurations(dynamic, tmp_path):
     compared = 0
     for seed in range(24):
         wiring = wiring_of(written(tmp_path, random_system(seed, dynamic=dynamic)))
-        graph = searched(Stepping(wiring, Solver()), 60)
+        graph = searched(Stepping.of(wiring, Solver()), 60)
         if graph.finished:
             assert theirs(exported(wiring)) == ours(graph), seed
             compared += 1

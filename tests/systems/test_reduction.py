@@ -32,14 +32,14 @@ def compare(generator, seeds, folder):
         model = load(written(folder, generator(seed)))
         system = model.systems["Random"]
         wiring = Wiring(system, model.machines)
-        full = searched(Stepping(wiring, solver), 3_000)
+        full = searched(Stepping.of(wiring, solver), 3_000)
         if not full.finished:
             continue
         expected = verdicts(SystemRules(survey_of(full), solver).all())
         assert verdicts(check_system(system, model.machines, solver)) == expected, seed
-        reduced = searched(Stepping(wiring, solver).reduced(), 30_000)
+        reduced = searched(Stepping.of(wiring, solver).reduced(), 30_000)
         if "queue-overflow" not in expected[0]:
-            unguided = searched(Stepping(wiring, solver), 0)
+            unguided = searched(Stepping.of(wiring, solver), 0)
             foremost = searched_foremost(unguided, 30_000) or reduced
             for graph in (reduced, foremost):
                 assert verdicts(SystemRules(survey_of(graph), solver).all()) == expected, seed

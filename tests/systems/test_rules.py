@@ -46,7 +46,7 @@ def test_each_step_names_its_object_even_if_only_one_moves():
 def test_counting_finds_the_true_bound_of_the_forks(queue, doubtful, tmp_path):
     text = ring(3, ordered=True).replace("system Table {", f"system Table {{\nqueue {queue}")
     path = written(tmp_path, text)
-    graph = searched(Stepping(wiring_of(path), Solver()).reduced(), 10_000)
+    graph = searched(Stepping.of(wiring_of(path), Solver()).reduced(), 10_000)
     assert sorted(may_overflow(graph, Solver())) == doubtful
     assert {found.rule for found in check(path).findings} == set(
         ["queue-overflow"][: len(doubtful)]

@@ -42,7 +42,10 @@ def may_overflow(graph: Graph, solver: Solver) -> list[int]:
     too_many = Const(stepping.capacity + 1)
     full = {seat: App(">=", (linear_term(terms, 0), too_many)) for seat, terms in queued.items()}
 
-    def possible(overflow: Term) -> bool:
-        return solver.decide(all_of([*facts, overflow])) is not False
-
-    return [s for s in full if possible(full[s])] if possible(any_of(full.values())) else []
+    doubtful: list[int] = []
+    while open_seats := [seat for seat in full if seat not in doubtful]:
+        model = solver.sample(all_of([*facts, any_of(full[seat] for seat in open_seats)]), counts)
+        if not isinstance(model, dict):
+            return doubtful if model is False else list(full)
+        doubtful += [seat for seat in open_seats if solver.holds(full[seat], model)] or open_seats
+    return doubtful

@@ -7,7 +7,7 @@ send that breaks the assumption is always among them, as up to that send the ass
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from operator import getitem
 
@@ -20,15 +20,15 @@ _GUESSES = 4
 _STAGES = 256, 16, 1
 
 
-def searched_foremost(begun: Graph, most: int) -> Graph | None:
-    """`begun` gives the first guess at the contested queues.
+def searched_foremost(begun: Graph, most: int, measured: Collection[int] = ()) -> Graph | None:
+    """`begun` gives the first guess at the contested queues. Those `measured` reach every length.
 
     None if guesses keep failing, or after an overflow, since a send that goes first may take the
     room that another needed.
     """
-    contested = _contested(begun)
+    contested = _contested(begun).union(measured)
     for _ in range(_GUESSES):
-        graph = _Foremost(begun.stepping.reduced(), contested)
+        graph = _Foremost(begun.stepping.reduced(but=measured), contested)
         for share in _STAGES:
             graph.search(most // share)
             if graph.overflows:

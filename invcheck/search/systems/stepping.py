@@ -40,21 +40,22 @@ class Happening(NamedTuple):
 class Stepping:
     """The seats in `hasty` take their messages at once where nobody can notice."""
 
-    def __init__(self, wiring: Wiring, solver: Solver, hasty: Collection[int] = (), share: int = 1):
-        self.wiring = wiring
-        self.solver = solver
-        self.share = share
-        self.capacity = wiring.system.queue
-        self.stations = []
-        for seat, names in enumerate(wiring.watched):
-            own = Locals(wiring, seat, solver, share)
-            view = cache(partial(_view, own, names))
-            self.stations.append(Stations(own, view if seat in hasty else None))
+    def __init__(self, objects: Sequence[Locals], hasty: Collection[int] = ()):
+        self.wiring = objects[0].wiring
+        self.capacity = self.wiring.system.queue
+        self.stations = [
+            Stations(own, cache(partial(_view, own, names)) if own.seat in hasty else None)
+            for own, names in zip(objects, self.wiring.watched, strict=True)
+        ]
+
+    @classmethod
+    def of(cls, wiring: Wiring, solver: Solver, share: int = 1) -> "Stepping":
+        return cls([Locals(wiring, seat, solver, share) for seat in range(len(wiring.seats))])
 
     def reduced(self, but: Collection[int] = ()) -> "Stepping":
-        """A new one, in which all seats are hasty but these."""
-        hasty = set(range(len(self.stations))).difference(but)
-        return Stepping(self.wiring, self.solver, hasty, self.share)
+        """One in which all seats are hasty but these. It shares the objects' known steps."""
+        objects = [own.locals for own in self.stations]
+        return Stepping(objects, set(range(len(objects))).difference(but))
 
     def first(self) -> list[Station]:
         """An object whose start is plain and sends nothing has started already."""

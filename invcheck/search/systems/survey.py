@@ -1,5 +1,6 @@
 """Which searches a system gets, and in which order."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from invcheck.search.reach import scaled
@@ -30,8 +31,8 @@ class Survey(NamedTuple):
 def surveyed(wiring: Wiring, solver: Solver) -> Survey:
     """Data that outgrows a short listing goes to the solver, before a long listing is tried."""
     if wiring.dynamic or not any(role.has_wide_data for role in wiring.roles.values()):
-        return _listed(Stepping(wiring, solver))
-    survey = _listed(Stepping(wiring, solver, share=_FIRST_SHARE))
+        return _listed(wiring, solver)
+    survey = _listed(wiring, solver, _FIRST_SHARE)
     graph, argued = survey.graph, None
     largest = max(len(own.locals.points) for own in graph.stepping.stations)
     outgrown = graph.blur or graph.cut or (survey.gap and largest > _MANY_OWN_STATES)
@@ -40,7 +41,7 @@ def surveyed(wiring: Wiring, solver: Solver) -> Survey:
 
         argued = argued_about(graph, solver)
     if survey.gap and not (argued and argued.settles_all):
-        survey = _listed(Stepping(wiring, solver))
+        survey = _listed(wiring, solver)
     return survey._replace(argued=argued)
 
 
@@ -61,18 +62,23 @@ def searched(stepping: Stepping, most: int) -> Graph:
     return graph
 
 
-def _listed(full: Stepping) -> Survey:
+def _listed(wiring: Wiring, solver: Solver, share: int = 1) -> Survey:
     """A small system is searched in full, as that gives the shortest runs and needs no solver."""
-    most, dynamic = scaled(MOST_STATES, full.solver) // full.share, full.wiring.dynamic
-    graph = searched(full, most if dynamic else _FEW_STATES)
-    if graph.finished or graph.cut or dynamic:
-        return survey_of(graph)
-    reduced = searched_foremost(graph, most) or searched(full.reduced(), most)
-    if reduced.finished and (doubtful := may_overflow(reduced, full.solver)):
-        graph = Graph(full.reduced(but=doubtful))
-    elif not reduced.cut:  # Data that keeps growing may do so only past a hidden overflow.
+    most, full = scaled(MOST_STATES, solver) // share, Stepping.of(wiring, solver, share)
+    begun = searched(full, most if wiring.dynamic else _FEW_STATES)
+    if begun.finished or begun.cut or wiring.dynamic:
+        return survey_of(begun)
+    reduced = _reduced(begun, most)
+    if reduced.cut:  # Data that keeps growing may do so only past a hidden overflow.
+        return survey_of(searched(Stepping.of(wiring, solver, share), most))
+    if not (reduced.finished and (doubtful := may_overflow(reduced, solver))):
         return survey_of(reduced)
-    graph.search(most)
-    if graph.finished or reduced.cut or graph.overflows:
+    graph = _reduced(reduced, most, doubtful)
+    if graph.finished or graph.overflows:
         return survey_of(graph)
     return Survey(reduced, "there were too many more to rule out an overflow")
+
+
+def _reduced(begun: Graph, most: int, measured: Collection[int] = ()) -> Graph:
+    graph = None if begun.overflows else searched_foremost(begun, most, measured)
+    return graph or searched(begun.stepping.reduced(but=measured), most)
