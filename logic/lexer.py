@@ -16,6 +16,13 @@ class Stray(ValueError):
         self.offset = offset
 
 
+class _Token(Token):
+    """Made without `Token`'s own constructor, which is most of the cost of lexing."""
+
+    __slots__ = ()
+    line = column = end_line = end_column = end_pos = None
+
+
 class OnePattern(Lexer):
     def __init__(self, conf: LexerConf):
         terminals = [each for each in conf.terminals if each.name not in conf.ignore]
@@ -28,4 +35,6 @@ class OnePattern(Lexer):
             kind = match.lastgroup or ""
             if kind == "stray":
                 raise Stray(match.start(kind))
-            yield Token(kind, match[kind], match.start(kind))
+            token = str.__new__(_Token, value := match[kind])
+            token.type, token.value, token.start_pos = kind, value, match.start(kind)
+            yield token

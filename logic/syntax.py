@@ -2,9 +2,10 @@
 
 import re
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from logic.errors import FormulaError, PastLimit
 from logic.evaluation import evaluate
@@ -22,6 +23,7 @@ _SPELLINGS |= {"%": "mod", "×": "*", "∀": "forall", "∃": "exists"}
 _LITERALS = {"none": Const(NONE, REFERENCE)}
 _LITERALS |= dict.fromkeys(("true", "True", "TRUE"), TRUE)
 _LITERALS |= dict.fromkeys(("false", "False", "FALSE"), FALSE)
+_LOOSEST_FIRST = ("IFF", "IMPLIES", "OR", "AND")
 _FUNCTIONS = ("abs", "min", "max")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 _KEYWORDS = "iff|implies|or|OR|and|AND|not|NOT|in|if|then|else|forall|exists|div|mod"
@@ -136,20 +138,33 @@ def _negative(term: Term) -> Term:
     return App("neg", (term,)) if number is None else Const(-number)
 
 
+def _binary(left: Term, op: Any, right: Term) -> Term:
+    return App(_SPELLINGS.get(op.value, op.value), (left, right))
+
+
+def _connected(parts: list[Any]) -> Term:
+    """Split formulas with connectives between them at the loosest of those."""
+    if len(parts) == 1:
+        return cast(Term, parts[0])
+    kinds = [op.type for op in parts[1::2]]
+    loosest = min(kinds, key=_LOOSEST_FIRST.index)
+    if kinds.count(loosest) == len(kinds):
+        sides = parts[::2]
+    else:
+        cuts = [-1, *(2 * at + 1 for at, kind in enumerate(kinds) if kind == loosest), len(parts)]
+        sides = [_connected(parts[start + 1 : end]) for start, end in pairwise(cuts)]
+    if loosest == "IFF":
+        return cast(Term, reduce(lambda left, right: App("iff", (left, right)), sides))
+    if loosest == "IMPLIES":
+        return cast(Term, reduce(lambda right, left: App("implies", (left, right)), sides[::-1]))
+    return App(loosest.lower(), tuple(sides))
+
+
 class _Builder:
     """One method for each alias in the grammar."""
 
-    def iff(self, sides: list[Term]) -> Term:
-        return App("iff", tuple(sides))
-
-    def implies(self, sides: list[Term]) -> Term:
-        return App("implies", tuple(sides))
-
-    def any_of(self, parts: list[Term]) -> Term:
-        return App("or", tuple(parts))
-
-    def all_of(self, parts: list[Term]) -> Term:
-        return App("and", tuple(parts))
+    def connected(self, parts: list[Any]) -> Term:
+        return _connected(parts)
 
     def negation(self, parts: list[Term]) -> Term:
         return App("not", tuple(parts))
@@ -161,20 +176,24 @@ class _Builder:
         return App("select", tuple(parts))
 
     def chain(self, parts: list[Any]) -> Term:
-        links = [self.product(parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
-        return links[0] if len(links) == 1 else App("and", tuple(links))
+        if len(parts) == 3:
+            return _binary(*parts)
+        return App("and", tuple(map(_binary, parts[::2], parts[1::2], parts[2::2])))
 
     def between(self, parts: list[Term]) -> Term:
         value, low, high = parts
         return App("and", (App(">=", (value, low)), App("<=", (value, high))))
 
     def total(self, parts: list[Any]) -> Term:
-        signed = zip(parts[1::2], parts[2::2], strict=True)
-        return App("+", (parts[0], *[t if sign == "+" else _negative(t) for sign, t in signed]))
-
-    def product(self, parts: list[Any]) -> Term:
-        left, op, right = parts
-        return App(_SPELLINGS.get(op.value, op.value), (left, right))
+        terms, signs = [parts[0]], ["PLUS"]
+        for op, operand in zip(parts[1::2], parts[2::2], strict=True):
+            if op.type == "TIMES":
+                terms[-1] = _binary(terms[-1], op, operand)
+            else:
+                terms.append(operand)
+                signs.append(op.type)
+        signed = [t if s == "PLUS" else _negative(t) for s, t in zip(signs, terms, strict=True)]
+        return App("+", tuple(signed)) if len(signed) > 1 else signed[0]
 
     def minus(self, parts: list[Any]) -> Term:
         return _negative(parts[1])

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from logic import points
+from logic import intervals, points
 from logic.errors import DivisionByZero
 from logic.evaluation import NeedsSolver, evaluate
 from logic.fold import all_of, equal, substitute
@@ -73,7 +73,8 @@ class Solver:
         for part in independent_parts(facts):
             formula = all_of(part)
             if formula not in self._possible:
-                quick = points.satisfiable(formula)
+                quick = intervals.satisfiable(formula)
+                quick = points.satisfiable(formula) if quick is None else quick
                 self._possible[formula] = self.decide(formula) if quick is None else quick
             if self._possible[formula] is False:
                 return False
@@ -106,7 +107,8 @@ class Solver:
             return self._solved(writer, script, wanted)
         context = self._own = self._own or Context()
         try:
-            answer = _ANSWERS.get(context.run(f"{self._budget}(push){script}(check-sat)").strip())
+            context.limit(self._budget)
+            answer = _ANSWERS.get(context.run(f"(push){script}(check-sat)").strip())
             found = read_model(context.run, writer, wanted) if answer else answer
             context.run("(pop)")
         except (SolverError, Unreadable):
@@ -134,7 +136,8 @@ class Solver:
         if not (writer.nonlinear or writer.quantified):
             context = _thread.context = _thread.context or Context()
             try:
-                answer = context.run(f"{self._budget}(push){script}(check-sat)(pop)").strip()
+                context.limit(self._budget)
+                answer = context.run(f"(push){script}(check-sat)(pop)").strip()
                 if answer in _ANSWERS:
                     return _ANSWERS[answer]
             except SolverError:
