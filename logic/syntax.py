@@ -175,9 +175,10 @@ class _Builder:
     def select(self, parts: list[Term]) -> Term:
         return App("select", tuple(parts))
 
+    def binary(self, parts: list[Any]) -> Term:
+        return _binary(*parts)
+
     def chain(self, parts: list[Any]) -> Term:
-        if len(parts) == 3:
-            return _binary(*parts)
         return App("and", tuple(map(_binary, parts[::2], parts[1::2], parts[2::2])))
 
     def between(self, parts: list[Term]) -> Term:

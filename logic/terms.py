@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from threading import RLock
 from typing import Any, Literal, NoReturn, TypeAlias, TypeVar
+from weakref import _remove_dead_weakref as _drop_if_dead  # type: ignore[attr-defined]
 from weakref import ref
 
 from logic.graphs import groups
@@ -15,7 +15,6 @@ DIVISIONS = frozenset({"/", "div", "mod"})
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 _shared: dict[Any, Any] = {}
-_sharing = RLock()
 _NO_VARIABLES: "frozenset[Var]" = frozenset()
 
 
@@ -52,10 +51,8 @@ class _Reference(ref[Any]):
     key: object
 
 
-def _forget(dead: _Reference, shared: dict[Any, Any] = _shared, lock: Any = _sharing) -> None:
-    with lock:
-        if shared.get(dead.key) is dead:
-            del shared[dead.key]
+def _forget(dead: _Reference, shared: dict[Any, Any] = _shared, drop: Any = _drop_if_dead) -> None:
+    drop(shared, dead.key)
 
 
 def _share(node: _N, key: object) -> _N:
@@ -126,20 +123,17 @@ class App(_Node):
         key = (op, args)
         if (reference := _shared.get(key)) and (twin := reference()):
             return twin  # type: ignore[no-any-return]
-        node = object.__new__(cls)
-        _set(node, "op", op)
-        _set(node, "args", args)
         size, depth, divides = 1, 0, op in DIVISIONS
         for arg in args:
             size += arg.size
             divides |= arg.divides
             if arg.depth > depth:
                 depth = arg.depth
-        _set(node, "sort", _FIXED_SORT.get(op) or _result_sort(op, args))
-        _set(node, "size", size)
-        _set(node, "depth", depth + 1)
-        _set(node, "divides", divides)
-        return _share(node, key)
+        node: Any = object.__new__(_UnfrozenApp)
+        node.op, node.args, node.sort = op, args, _FIXED_SORT.get(op) or _result_sort(op, args)
+        node.size, node.depth, node.divides = size, depth + 1, divides
+        node.__class__ = cls
+        return _share(node, key)  # type: ignore[no-any-return]
 
     @property
     def variables(self) -> "frozenset[Var]":
@@ -148,6 +142,13 @@ class App(_Node):
         except AttributeError:
             _set(self, "_variables", _NO_VARIABLES.union(*[arg.variables for arg in self.args]))
             return self._variables
+
+
+class _UnfrozenApp(App):
+    """An `App` while its fields are set, which is several times as fast as going through `_set`."""
+
+    __slots__ = ()
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
 
 
 class Quant(_Node):

@@ -9,7 +9,8 @@ from logic.limits import MOST_DEPTH, MOST_EXPANDED_SIZE, make_room
 from logic.sorts import BOOL, BUILT_IN, INT, REAL, STRING, UNTYPED, Sort
 from logic.terms import CONNECTIVES, App, Const, Quant, Term, Var, variables_in
 
-_ON_REALS = frozenset({"<", "<=", ">", ">=", "+", "neg", "*", "/", "abs", "min", "max"})
+_ON_REALS = ("<", "<=", ">", ">=", "+", "neg", "*", "/", "abs", "min", "max")
+_OPERAND_SORT = dict.fromkeys(CONNECTIVES, BOOL) | dict.fromkeys(_ON_REALS, REAL)
 
 
 class Definition(NamedTuple):
@@ -97,6 +98,8 @@ def typecheck(term: Term, scope: Scope, wanted: Sort | None = None) -> Term:
 def _typed(term: Term, scope: Scope, wanted: Sort | None) -> Term:
     match term:
         case App():
+            if operand := _OPERAND_SORT.get(term.op):
+                return App(term.op, tuple([typecheck(arg, scope, operand) for arg in term.args]))
             return _applied(term.op, term.args, scope, wanted)
         case Var():
             name, sort = term.name, term.sort
@@ -139,10 +142,6 @@ def _sort_of_bound(quantifier: Quant, scope: Scope) -> Sort:
 
 
 def _applied(op: str, args: tuple[Term, ...], scope: Scope, wanted: Sort | None) -> Term:
-    if op in CONNECTIVES:
-        return App(op, tuple([typecheck(arg, scope, BOOL) for arg in args]))
-    if op in _ON_REALS:
-        return App(op, tuple([typecheck(arg, scope, REAL) for arg in args]))
     match op, args:
         case "call", (Var(name), *operands):
             return _expanded(name, tuple(operands), scope)

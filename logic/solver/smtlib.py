@@ -130,6 +130,8 @@ class Writer:
 
     def _as(self, term: Term, sort: Sort) -> str:
         if type(term) is Const:
+            if type(term.value) is int:
+                return _number(term.value, sort)
             return self.value(term.value, sort if sort.numeric else term.sort)
         text = self._text(term)
         return f"(to_real {text})" if sort.kind == "real" and term.sort.kind == "int" else text
@@ -156,6 +158,8 @@ class Writer:
             left, right = args
             sort = REAL if right.sort.kind == "real" else left.sort
             return f"({_NAMES.get(op, op)} {self._as(left, sort)} {self._as(right, sort)})"
+        if op == "+" or op == "neg":
+            return f"({_NAMES.get(op, op)} {' '.join([self._as(arg, term.sort) for arg in args])})"
         if op in ("select", "store"):
             sorts = (args[0].sort, *args[0].sort.parts)
         else:
