@@ -85,9 +85,9 @@ def _row(number: int, fields: Any, *, long: bool) -> Row:
     if args is not None:
         if type(args) is not list:
             raise _Malformed("`args` must be a list")
-        if long or Decimal in map(type, args):
+        if args and (long or Decimal in map(type, args)):
             args = [_exactly(Decimal(a)) if type(a) in (int, Decimal) else a for a in args]
-    return Row(number, sender or "", receiver or "", name, half or "whole", args)
+    return tuple.__new__(Row, (number, sender or "", receiver or "", name, half or "whole", args))
 
 
 def _check_ends(fields: dict[str, Any]) -> None:

@@ -22,6 +22,9 @@ MOST_PENDING = 4_000
 """How much larger than the scenario its remainder may get."""
 SHOWN_ROWS = 6
 
+_new = tuple.__new__
+"""Makes a named tuple in a third of the time that its own constructor takes."""
+
 Match = tuple[Remainder, int, Kept]
 """What remains of the scenario, the lifelines that have begun, and the values."""
 
@@ -74,7 +77,7 @@ class Matcher:
         self._doubt: Failure | None = None
         self._crowd = 0
         self._matches: dict[Match, History] = {}
-        self._taken: list[tuple[Take, Values, History]] = []
+        self._taken: list[tuple[Take, Values | Kept, History]] = []
         kinds = {check.kind for check in interaction.checks}
         may_go_on = any(arrow.conditional for arrow in interaction.arrows)
         judged_later = "neg" in kinds or (may_go_on and bool(kinds & {"invariant", "given"}))
@@ -90,6 +93,10 @@ class Matcher:
             takes, skips, instead = self._moves(term, begun, heard)
             went_on, refusal = False, None
             for take in takes:
+                if take.plain:
+                    self._taken.append((take, kept, history))
+                    went_on |= not take.arrow.forbidden
+                    continue
                 values = dict(kept)
                 flaw = self._judge.checks(take.before, values) if take.before else None
                 if take.arrow.message.args and heard.half != "receive":
@@ -114,16 +121,20 @@ class Matcher:
 
     def after(self, row: Row) -> None:
         for take, values, (length, last, doubt, ended) in self._taken:
-            arrow, _, checks, rest, begun, finished = take
-            flaw = self._judge.checks(checks, values) if checks else None
-            length += not arrow.forbidden
-            history = History(length, (*last[1 - SHOWN_ROWS :], (row, arrow)), doubt, ended)
-            match = rest, begun, self._judge.kept(values, rest)
+            arrow, _, checks, rest, begun, finished, _ = take
+            flaw = None
+            if isinstance(values, dict):
+                flaw = self._judge.checks(checks, values) if checks else None
+                values = self._judge.kept(values, rest)
+            last = (*last[1 - SHOWN_ROWS :], (row, arrow))
+            history = _new(History, (length + (not arrow.forbidden), last, doubt, ended))
+            match = rest, begun, values
             if flaw:
                 self._judged(match, history, row, flaw)
             else:
                 self._keep(match, history)
-                self.decided |= finished and self._first_is_final and not doubt
+                if finished and self._first_is_final and not doubt:
+                    self.decided = True
         self._taken.clear()
         if self._failure or not self._matches:
             self.decided |= self._is_lost(row)

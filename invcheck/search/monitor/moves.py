@@ -11,7 +11,10 @@ from invcheck.semantics.traces.steps import Way, due, steps, without
 
 
 class Take(NamedTuple):
-    """The checks `before` read the machines before they get the row, and those `after` after."""
+    """The checks `before` read the machines before they get the row, and those `after` after.
+
+    A `plain` one has no check and no argument, and leaves the values as they are.
+    """
 
     arrow: Arrow
     before: tuple[Check, ...]
@@ -19,6 +22,7 @@ class Take(NamedTuple):
     rest: Remainder
     begun: int
     finished: bool
+    plain: bool
 
 
 class Moves(NamedTuple):
@@ -56,7 +60,8 @@ def _takes(term: Remainder, begun: int, heard: Heard) -> Iterator[Take]:
     for step in steps(term, first or any_arrow.receiving, heard.half == "whole"):
         if isinstance(step.leaf, Arrow) and step.leaf in heard.arrows and step.half == heard.half:
             after, rest = due(step.rest)
-            yield Take(step.leaf, step.checks, after, rest, begun, is_finished(rest))
+            plain = not (step.checks or after or step.leaf.message.args) and rest.live == term.live
+            yield Take(step.leaf, step.checks, after, rest, begun, is_finished(rest), plain)
 
 
 def _skips(term: Remainder, begun: int, heard: Heard) -> Iterator[Way]:
