@@ -7,8 +7,7 @@ from invcheck.model.actions import Call, flattened, written_by
 from invcheck.model.findings import Finding, finding
 from invcheck.model.machine import TOP, Machine, Transition, Trigger, activity, state_flagged
 from invcheck.model.source import Else, Formula, Guard, Prose
-from invcheck.semantics.machine.chart import Chart
-from invcheck.semantics.machine.routes import COMPLETION, Routes
+from invcheck.semantics.machine.routes import COMPLETION, routes_of
 from logic.definedness import defined, truly
 from logic.fold import all_of, any_of, negate, substitute
 from logic.solver import Solver
@@ -27,8 +26,8 @@ class GuardRules:
     def __init__(self, machine: Machine, solver: Solver):
         self.machine = machine
         self.solver = solver
-        self.chart = Chart(machine)
-        self.routes = Routes(self.chart, machine.free)
+        self.routes = routes_of(machine, machine.free)
+        self.chart = self.routes.chart
         self.empty: set[str] = set()
         """The states that no values fit, and all inside them."""
         self._predicates: dict[str, Term] = {}

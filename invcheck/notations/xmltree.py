@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -46,7 +46,7 @@ class XmlFile:
     def span(self, element: Element, name: str) -> Span:
         """The place of the `<tag` that opens the element. libxml2 tells where that tag ends."""
         last = min(_last_line(element), len(self._lines))
-        opening = "<" + (f"{element.prefix}:" if element.prefix else "") + tag(element)
+        opening = f"<{prefix}:{tag(element)}" if (prefix := element.prefix) else f"<{tag(element)}"
         for line in range(last, max(last - _LONGEST_TAG, 0), -1):
             if (at := self._lines[line - 1].find(opening, 0, _WIDEST_LINE)) >= 0:
                 return Span(self.file, line, at + 1, len(opening), name)
@@ -61,6 +61,7 @@ def composed(text: str | None) -> str:
     return unicodedata.normalize("NFC", text or "").strip()
 
 
+@lru_cache(maxsize=4_096)
 def one_line(text: str | None) -> str:
     return " ".join(composed(text).split())
 

@@ -57,6 +57,8 @@ def infer(
         if parameters or machine.lenient:
             uses += [
                 use._replace(term=substitute(use.term, parameters, folding=False))
+                if parameters
+                else use
                 for use in _uses_in_transition(arrow, machine, scope)
             ]
     if machine.lenient:

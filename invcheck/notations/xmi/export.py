@@ -55,7 +55,8 @@ class Export(XmlFile):
         opened[Path(file).resolve()] = self
         spaces = self.root.nsmap
         xmi = spaces.get("xmi") or next((uri for uri in spaces.values() if "XMI" in uri), "xmi")
-        self.id, self.idref, self.type = (f"{{{xmi}}}{key}" for key in ("id", "idref", "type"))
+        keys = (f"{{{xmi}}}{key}".encode() for key in ("id", "idref", "type"))
+        self.id, self.idref, self.type = keys  # lxml looks bytes up faster than text.
         self.uml_prefixes = {
             prefix or ""
             for element in (self.root, *islice(self.root, _FIRST_CHILDREN))
@@ -64,6 +65,7 @@ class Export(XmlFile):
         }
         self.kind_of = cache(partial(_kind, self.uml_prefixes))
         self.extensions: list[Element] = []
+        self.tags: set[str] = set()
         self.by_id: dict[str, Item] = {}
         self._by_kind: dict[str, list[Item]] = defaultdict(list)
         self._paths: dict[Element | None, str] = {None: ""}
@@ -72,7 +74,8 @@ class Export(XmlFile):
     def _index(self, extension: str) -> None:
         walk = etree.iterwalk(self.root, events=("start",))
         for _, element in walk:
-            if element.tag == extension:
+            self.tags.add(written := element.tag)
+            if written == extension:
                 self.extensions.append(element)
                 walk.skip_subtree()
                 continue
@@ -164,6 +167,8 @@ class Item(NamedTuple):
         return [child for child in children if child.kind in kinds and not child.is_reference]
 
     def owned_as(self, *features: str) -> "list[Item]":
+        if self.export.tags.isdisjoint(features):
+            return []
         children = (Item(child, self.export) for child in self.element.iterchildren(*features))
         return [child for child in children if not child.is_reference]
 
@@ -173,13 +178,14 @@ class Item(NamedTuple):
         An element of a file that is not at hand is stood in for by the reference to it.
         """
         element, export = self
-        if len(element) and (children := [Item(e, export) for e in element.iterchildren(feature)]):
+        nested = element.iterchildren(feature) if feature in export.tags and len(element) else ()
+        if nested and (children := [Item(child, export) for child in nested]):
             found = [child._target(needed) if child.is_reference else child for child in children]
         elif names := element.get(feature):
             found = [self._local(name, feature, needed) for name in names.split()]
         else:
             return []
-        return [item for item in found if item]
+        return list(filter(None, found))
 
     def one(self, feature: str, *, needed: bool = True) -> "Item | None":
         found = self.all(feature, needed=needed)

@@ -63,6 +63,8 @@ def wording_of(constraint: Item | None) -> str:
 def body_of(item: Item) -> str:
     """Of bodies in several languages, the one in OCL, or else the first."""
     bodies = [composed(body.text) for body in item.element.iterchildren("body")]
+    if len(bodies) == 1 and bodies[0]:
+        return bodies[0]
     in_ocl = (b for b, name in zip(bodies, _languages(item), strict=False) if "OCL" in name.upper())
     return next(filter(None, (*in_ocl, *bodies)), composed(item.get("body")))
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from invcheck.model.machine import Trigger, prose_flag
+from invcheck.model.machine import Machine, Trigger, prose_flag
 from invcheck.model.source import Else, Formula, Prose
 from invcheck.semantics.machine.chart import Chart, Segment
 from invcheck.semantics.machine.moments import TooComplex
@@ -18,6 +18,8 @@ from logic.terms import TRUE, Term, Var
 COMPLETION = Trigger("optional", "completion")
 
 _READ_BEFOREHAND = ("junction", "join", "entrypoint", "exitpoint")
+_MOST_KEPT = 16
+_latest: "dict[tuple[int, frozenset[str]], Routes]" = {}
 _MOST_ROUTES = 10_000
 
 
@@ -52,6 +54,16 @@ class Exits(NamedTuple):
 
 def guard_term(guard: Formula | Prose) -> Term:
     return guard.term if isinstance(guard, Formula) else prose_flag(guard)
+
+
+def routes_of(machine: Machine, free: frozenset[str]) -> "Routes":
+    """One check asks for those of a machine several times, so the latest are kept."""
+    key = id(machine), free
+    if (routes := _latest.get(key)) is None:
+        if len(_latest) >= _MOST_KEPT:
+            _latest.clear()
+        routes = _latest[key] = Routes(Chart(machine), free)
+    return routes
 
 
 class Routes:

@@ -10,7 +10,6 @@ from invcheck.model.actions import Call, Send, formulas_of
 from invcheck.model.machine import TOP, Machine, state_flagged
 from invcheck.model.source import Setting
 from invcheck.semantics.machine import traversal
-from invcheck.semantics.machine.chart import Chart
 from invcheck.semantics.machine.deferral import deferring_too, recalling
 from invcheck.semantics.machine.layout import Layout, conditions
 from invcheck.semantics.machine.moments import (
@@ -31,7 +30,7 @@ from invcheck.semantics.machine.predicates import (
     within_ranges,
 )
 from invcheck.semantics.machine.progress import READ, Progress
-from invcheck.semantics.machine.routes import COMPLETION, Route, Routes
+from invcheck.semantics.machine.routes import COMPLETION, Route, routes_of
 from invcheck.semantics.machine.selection import bind, select
 from logic.fold import all_of, equal, exists, negate, within
 from logic.limits import make_room
@@ -60,9 +59,9 @@ class Stepper:
         self.identity = Const(name or machine.name, REFERENCE)
         self.settings = dict(settings)
         self.shows = shows
-        self.chart = Chart(machine)
         self.layout = Layout(machine, kept, self.settings)
-        self.routes = Routes(self.chart, self.layout.free)
+        self.routes = routes_of(machine, self.layout.free)
+        self.chart = self.routes.chart
         self._candidates: dict[tuple[tuple[str, ...], str], tuple[list[Route], list[str]]] = {}
         make_room(min(len(machine.vertices), 600))
 
