@@ -20,7 +20,7 @@ from invcheck.search.systems.locals import STARTING
 from invcheck.search.systems.properties import Properties
 from invcheck.search.systems.sightings import Sighting, sightings
 from invcheck.search.systems.stepping import Stepping
-from invcheck.search.systems.survey import Survey, survey_of, surveyed
+from invcheck.search.systems.survey import Survey, survey_of, surveyed, with_arguments
 from invcheck.semantics.machine.moments import Config
 from invcheck.semantics.notes import state_names
 from invcheck.semantics.wiring import Wiring
@@ -59,9 +59,12 @@ def explore_system(
 ) -> Exploration:
     graph = Graph(Stepping.of(Wiring(system, model.machines), solver))
     graph.search(most, progress)
-    rules = SystemRules(survey_of(graph), solver)
+    rules = SystemRules(with_arguments(survey_of(graph), solver), solver)
     properties = Properties(graph, whole=not rules.doubt)
     found = rules.all()
+    if rules.doubt and not any(each.rule == "undecided" for each in found.findings):
+        question = f"{system.name} has longer queues or more live transitions than were seen"
+        found.findings.append(rules.undecided(system.span, question))
     only = model._replace(scenarios={}, systems={system.name: system})
     results = Results(only, (*found.faults, *found.findings), tuple(found.verdicts))
     sizes = len(graph.states), len(graph.targets), system.queue
@@ -93,7 +96,7 @@ class SystemRules:
         findings += [found for found in steps if found not in faults]
         if doubts := self._doubts(deadlocked=bool(deadlocks)):
             question = f"{name} is free of {listed(doubts, 'and')}"
-            findings.append(self._undecided(self.system.span, question))
+            findings.append(self.undecided(self.system.span, question))
         verdicts = []
         for at, invariant in enumerate(self.system.invariants):
             verdict, said = self._judged(at, invariant)
@@ -118,7 +121,7 @@ class SystemRules:
         }
         return [name for name, doubted in doubts.items() if doubted]
 
-    def _undecided(self, span: Span, question: str) -> Finding:
+    def undecided(self, span: Span, question: str) -> Finding:
         reason = self.doubt or "the solver gave out"
         extent = f"{len(self.graph.steppers):,} states were searched; {reason}"
         advice = "give the data small ranges, state `instances`, or raise --effort or --max-states"
@@ -126,7 +129,7 @@ class SystemRules:
 
     def _as_seen(self, found: Finding, sighting: Sighting) -> Finding:
         if not sighting.sure:
-            return self._undecided(found.span, found.message)._replace(trace=sighting.run())
+            return self.undecided(found.span, found.message)._replace(trace=sighting.run())
         return found._replace(trace=sighting.run(), counter_model=sighting.values or None)
 
     def _deadlock(self) -> Iterator[Finding]:
@@ -188,7 +191,7 @@ class SystemRules:
             found = self._as_seen(finding(rule, span, message), self.seen[goal])
             return verdict._replace(verdict="violated"), [found]
         if seen or self._is_open(goals.__contains__):
-            return verdict, [self._undecided(span, f"`{text}` holds")]
+            return verdict, [self.undecided(span, f"`{text}` holds")]
         states = map(self.graph.stations, range(len(self.graph.states)))
         if all(any(each.state == STARTING for each in state) for state in states):
             return verdict._replace(verdict="unreached"), []

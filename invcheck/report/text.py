@@ -144,9 +144,8 @@ def _summary(results: Results, verbose: bool) -> Iterator[Row]:
 
 
 def _messages(results: Results, verbose: bool) -> str:
-    unknown = sum(
-        found.rule in ("unknown-message", "misspelt-message") for found in results.findings
-    )
+    drawn = (found for found in results.findings if found.scenario in results.model.scenarios)
+    unknown = sum(found.rule in ("unknown-message", "misspelt-message") for found in drawn)
     matched = sum(len(each.checked) for each in results.exercised)
     if not (matched or unknown):
         return ""

@@ -64,7 +64,7 @@ def is_alive(process):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "helpers"),
+    ("arguments", "children"),
     [
         (["prove", CROWDED, "--var", f"{', '.join(PIGEONS)}: int in 1..15", *ENDLESS], 0),
         (["prove", CUBES, "--var", "x, y, z: int", *ENDLESS], 1),
@@ -73,7 +73,7 @@ def is_alive(process):
     ],
     ids=["inside Z3", "Z3 in a process", "processes with their own Z3", "a search"],
 )
-def test_ctrl_c_stops_a_command_and_all_that_it_started(tmp_path, arguments, helpers):
+def test_ctrl_c_stops_a_command_and_all_that_it_started(tmp_path, arguments, children):
     for name, text in {"cubes": HARD, "again": HARD, "counters": COUNTERS}.items():
         (tmp_path / f"{name}.inv").write_text(text)
     command = psutil.Popen(
@@ -83,8 +83,8 @@ def test_ctrl_c_stops_a_command_and_all_that_it_started(tmp_path, arguments, hel
         start_new_session=True,
     )
     try:
-        until(lambda: len(command.children(recursive=True)) >= helpers)
-        until(lambda: helpers or command.cpu_times().user > 0.6)
+        until(lambda: len(command.children(recursive=True)) >= children)
+        until(lambda: children or command.cpu_times().user > 0.6)
         started = command.children(recursive=True)
         os.killpg(command.pid, signal.SIGINT)
         _, said = command.communicate(timeout=PATIENCE)

@@ -32,17 +32,22 @@ def surveyed(wiring: Wiring, solver: Solver) -> Survey:
     """Data that outgrows a short listing goes to the solver, before a long listing is tried."""
     if wiring.dynamic or not any(role.has_wide_data for role in wiring.roles.values()):
         return _listed(wiring, solver)
-    survey = _listed(wiring, solver, _FIRST_SHARE)
-    graph, argued = survey.graph, None
+    survey = with_arguments(_listed(wiring, solver, _FIRST_SHARE), solver)
+    if survey.gap and not (survey.argued and survey.argued.settles_all):
+        return _listed(wiring, solver)._replace(argued=survey.argued)
+    return survey
+
+
+def with_arguments(survey: Survey, solver: Solver) -> Survey:
+    """Ask the solver too, if it was the data that the listing could not follow."""
+    graph = survey.graph
     largest = max(len(own.locals.points) for own in graph.stepping.stations)
     outgrown = graph.blur or graph.cut or (survey.gap and largest > _MANY_OWN_STATES)
-    if outgrown and graph.states:
-        from invcheck.search.systems.arguing import argued_about
+    if not (outgrown and graph.states) or graph.stepping.wiring.dynamic:
+        return survey
+    from invcheck.search.systems.arguing import argued_about
 
-        argued = argued_about(graph, solver)
-    if survey.gap and not (argued and argued.settles_all):
-        survey = _listed(wiring, solver)
-    return survey._replace(argued=argued)
+    return survey._replace(argued=argued_about(graph, solver))
 
 
 def survey_of(graph: Graph) -> Survey:

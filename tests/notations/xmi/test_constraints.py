@@ -41,6 +41,12 @@ def test_an_invariant_of_the_class_is_proved_of_its_machine(tmp_path):
     assert "self.n < 2" in found.message
 
 
+def test_what_unread_code_gives_at_the_start_is_not_taken_on_trust(tmp_path):
+    counter(tmp_path, in_state=rule("n = 0") + behavior("entry", "n = read();"), in_arrow=" ")
+    starts = [f for f in invcheck.check(tmp_path / "model.uml").findings if len(f.trace) == 1]
+    assert [found.rule for found in starts] == ["state-predicate"]
+
+
 @pytest.mark.parametrize(
     ("parts", "of_machine", "of_state", "warnings"),
     [

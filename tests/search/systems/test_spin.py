@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.cases.systems import ring
 from invcheck.api import check
-from tests.systems.helpers import CASES, MODELS, written
+from tests.search.systems.support import CASES, MODELS, written
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("spin") and shutil.which("gcc")), reason="needs spin and gcc"

@@ -10,7 +10,7 @@ from invcheck.search.systems.stepping import Stepping
 from invcheck.search.systems.survey import searched, survey_of
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
-from tests.systems.helpers import random_ring, random_system, written
+from tests.search.systems.support import random_ring, random_system, written
 
 
 def verdicts(found):

@@ -11,7 +11,7 @@ from invcheck.search.systems.sightings import sightings
 from invcheck.search.systems.stepping import Stepping
 from invcheck.search.systems.survey import searched, survey_of
 from logic.solver import Solver
-from tests.systems.helpers import random_ring, random_system, wiring_of, written
+from tests.search.systems.support import random_ring, random_system, wiring_of, written
 
 
 def compare(generator, seeds, folder):

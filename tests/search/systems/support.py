@@ -6,7 +6,7 @@ from pathlib import Path
 from invcheck.api import load
 from invcheck.semantics.wiring import Wiring
 
-CASES = Path(__file__).parent.parent / "cases" / "systems"
+CASES = Path(__file__).parents[2] / "cases" / "systems"
 MODELS = Path(__file__).parent / "models"
 
 

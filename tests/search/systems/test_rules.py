@@ -12,7 +12,7 @@ from invcheck.search.systems.bounds import may_overflow
 from invcheck.search.systems.stepping import Stepping
 from invcheck.search.systems.survey import searched
 from logic.solver import Solver
-from tests.systems.helpers import CASES, MODELS, wiring_of, written
+from tests.search.systems.support import CASES, MODELS, wiring_of, written
 
 MODEL = load(MODELS / "rules.inv")
 LINES = (MODELS / "rules.inv").read_text().splitlines()

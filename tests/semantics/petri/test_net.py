@@ -17,8 +17,8 @@ from invcheck.semantics.petri.net import net_of
 from logic.graphs import reachable
 from logic.solver import Solver
 from tests.report.support import invcheck
-from tests.systems.cpn_files import as_ml, as_snakes
-from tests.systems.helpers import CASES, MODELS, random_system, wiring_of, written
+from tests.search.systems.support import CASES, MODELS, random_system, wiring_of, written
+from tests.semantics.petri.cpn_files import as_ml, as_snakes
 
 SYSTEMS = [
     (CASES / "agents.inv", "Agents"),

@@ -3,7 +3,7 @@
 import json
 
 from tests.report.support import invcheck
-from tests.systems.helpers import CASES, MODELS, written
+from tests.search.systems.support import CASES, MODELS, written
 
 CLIENT = """\
 @startuml Client
@@ -114,3 +114,9 @@ def test_machines_alone_are_no_system(tmp_path):
     written(tmp_path, CLIENT, "client.puml")
     status, _, said = invcheck(tmp_path, "explore", ".")
     assert status == 2 and "found no system" in said
+
+
+def test_proofs_do_not_make_a_listing_that_was_cut_short_pass():
+    status, text, _ = invcheck(CASES, "explore", "counted_lock.inv", "--max-states", "5000")
+    assert status == 3
+    assert "cut short" in text and text.count("proved by run") == 2
