@@ -16,11 +16,11 @@ from invcheck.search.machine_runs import Broken
 from invcheck.search.space import Goal
 from invcheck.search.systems.goals import Breached, Mishap, Stuck
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.locals import STARTING
+from invcheck.search.systems.invariants import is_ever_judged
 from invcheck.search.systems.properties import Properties
 from invcheck.search.systems.sightings import Sighting, sightings
 from invcheck.search.systems.stepping import Stepping
-from invcheck.search.systems.survey import Survey, survey_of, surveyed, with_arguments
+from invcheck.search.systems.survey import Survey, survey_of, surveyed, with_proofs
 from invcheck.semantics.machine.moments import Config
 from invcheck.semantics.notes import state_names
 from invcheck.semantics.wiring import Wiring
@@ -59,7 +59,7 @@ def explore_system(
 ) -> Exploration:
     graph = Graph(Stepping.of(Wiring(system, model.machines), solver))
     graph.search(most, progress)
-    rules = SystemRules(with_arguments(survey_of(graph), solver), solver)
+    rules = SystemRules(with_proofs(survey_of(graph), solver), solver)
     properties = Properties(graph, whole=not rules.doubt)
     found = rules.all()
     if rules.doubt and not any(each.rule == "undecided" for each in found.findings):
@@ -143,7 +143,8 @@ class SystemRules:
     def _mishaps(self) -> Iterator[Finding]:
         """One for each rule, machine and message."""
         firsts: dict[object, Mishap] = {}
-        for goal in (goal for goal in self.seen if isinstance(goal, Mishap)):
+        mishaps = (goal for goal in self.seen if isinstance(goal, Mishap))
+        for goal in sorted(mishaps, key=lambda goal: not self.seen[goal].sure):
             firsts.setdefault((_rule_of(goal), self.seats[goal.seat].machine.name, goal.name), goal)
         for mishap in firsts.values():
             wording, advice = _MISHAPS[mishap.kind]
@@ -192,8 +193,7 @@ class SystemRules:
             return verdict._replace(verdict="violated"), [found]
         if seen or self._is_open(goals.__contains__):
             return verdict, [self.undecided(span, f"`{text}` holds")]
-        states = map(self.graph.stations, range(len(self.graph.states)))
-        if all(any(each.state == STARTING for each in state) for state in states):
+        if not (self.doubt or is_ever_judged(self.graph, invariant.term)):
             return verdict._replace(verdict="unreached"), []
         return verdict._replace(verdict="proved", by="run"), []
 

@@ -65,6 +65,9 @@ def read_trigger(text: Text, *, lenient: bool = False) -> Trigger:
             return Trigger("when", args.text, condition=condition)
         return Trigger("optional", text.text)
     parameters = [part.partition(":")[0] for part in args.split(",")]
+    if not lenient and ":" in args.text:
+        hint = f"give its type on a line of its own: `event {name}({args.text})`"
+        raise InputError(args.span, "a trigger's parameter takes no type", hint)
     for parameter in parameters:
         if not lenient and not parameter.text.isidentifier():
             hint = "to test its value, name it and add a guard"

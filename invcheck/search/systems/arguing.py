@@ -29,13 +29,15 @@ class Argued(NamedTuple):
 
     @property
     def settles_all(self) -> bool:
-        return not self.open and not self.leaves_open(Stuck((), ()))
+        return self._settles_deadlock and not self.open
 
     def leaves_open(self, goal: Goal) -> bool:
+        return not self._settles_deadlock if isinstance(goal, Stuck) else goal in self.open
+
+    @property
+    def _settles_deadlock(self) -> bool:
         """One deadlock is as good as another."""
-        if isinstance(goal, Stuck):
-            return not self.never_stuck and not any(isinstance(run, Stuck) for run in self.runs)
-        return goal in self.open
+        return self.never_stuck or any(isinstance(goal, Stuck) for goal in self.runs)
 
 
 class _Path(NamedTuple):
@@ -62,7 +64,7 @@ def argued_about(listed: Graph, solver: Solver) -> Argued | None:
     if not (never_stuck := liveness.never_stuck()):
         liveness = Liveness(proof, proof.invariants_of(proof.graph), standings)
         never_stuck = liveness.never_stuck()
-    if not never_stuck:
+    if not never_stuck and all(each.complete for each in standings):
         paths = chain(_to_the_doomed(reach, liveness), _to_a_halt(proof, liveness))
         runs.update(islice(_deadlocks(reach, paths), 1))
     return Argued(runs, unsettled, never_stuck)

@@ -25,7 +25,7 @@ from logic.sorts import NONE, UNTYPED
 from logic.terms import FALSE, TRUE, Const, Term, Var
 from logic.typecheck import fits
 
-_MOST_DEFERRED = 24
+_MOST_LISTED_DEFERRED = 24
 
 
 class Effect(NamedTuple):
@@ -81,12 +81,17 @@ class Conduct:
             yield from self._as_deeds(moment, taken, world, head)
 
     def after(self, deed: Deed) -> Moment:
-        """The object once the deed is done, with no sender that it will not ask for."""
-        moment, slot = deed.outcome.moment, self.stepper.layout.sender_slot
-        if slot is None:
-            return moment
-        values, remembers = list(moment.values), self.wiring.role(self.seat).remembers_sender
-        if not remembers or values[slot] is OPEN:
+        """The object once the deed is done, with no sender that it will not ask for.
+
+        A guard in words that kept an event from firing may yet come true.
+        """
+        moment, layout = deed.outcome.moment, self.stepper.layout
+        values = list(moment.values)
+        if deed.outcome.kind != "fired":
+            pairs = zip(layout.names, values, strict=True)
+            values = [OPEN if name.startswith("[") else value for name, value in pairs]
+        slot, remembers = layout.sender_slot, self.wiring.role(self.seat).remembers_sender
+        if slot is not None and (not remembers or values[slot] is OPEN):
             values[slot] = OUTSIDE
         return moment._replace(values=tuple(values))
 
@@ -126,8 +131,8 @@ class Conduct:
         faults, world.faults = world.faults, []
         for outcome in outcomes:
             deferred = outcome.moment.deferred
-            if length_of(deferred) > _MOST_DEFERRED:
-                raise TooComplex(f"{self.name} can defer more than {_MOST_DEFERRED} events")
+            if length_of(deferred) > _MOST_LISTED_DEFERRED:
+                raise TooComplex(f"{self.name} can defer more than {_MOST_LISTED_DEFERRED} events")
             recalled = before is not None and deferred != before.deferred
             drops = outcome.cause if outcome.kind == "lost" and (takes or recalled) else ""
             yield Deed(outcome, takes, drops)

@@ -6,14 +6,12 @@ queues those are is assumed, and then checked against the moves that the search 
 send that breaks the assumption is always among them, as up to that send the assumption held.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from operator import getitem
 
-from invcheck.search.systems.graph import Graph, Option, Table
+from invcheck.search.systems.graph import Graph, Memo, Option
 from invcheck.search.systems.stepping import Stepping
-from invcheck.semantics.machine.moments import Occurrence
 
 _LONGEST_CHAIN = 64
 _GUESSES = 4
@@ -42,20 +40,14 @@ def searched_foremost(begun: Graph, most: int, measured: Collection[int] = ()) -
 
 
 def _contested(graph: Graph) -> frozenset[int]:
-    senders: dict[int, set[int]] = defaultdict(set)
-    messages: dict[int, set[Occurrence]] = defaultdict(set)
-    for seat, move in graph.moves:
-        for send in (effect for effect in move.effects if effect.kind == "send"):
-            senders[send.seat].add(seat)
-            messages[send.seat].add(graph.stepping.stations[send.seat].heard(send.event))
-    return frozenset(seat for seat in senders if min(len(senders[seat]), len(messages[seat])) > 1)
+    return frozenset(seat for seat, messages in graph.shared_queues().items() if messages > 1)
 
 
 class _Foremost(Graph):
     def __init__(self, stepping: Stepping, contested: frozenset[int]):
         super().__init__(stepping)
         self._contested = contested
-        self._foremost = [Table(partial(self._going_first, s)) for s in range(len(self.options))]
+        self._foremost = [Memo(partial(self._going_first, s)) for s in range(len(self.options))]
 
     def choices(self, stations: Sequence[int]) -> Iterator[Iterable[Option]]:
         if first := next(filter(None, map(getitem, self._foremost, stations)), None):
@@ -72,7 +64,10 @@ class _Foremost(Graph):
         return self.options[seat][number]
 
     def _may_go_round(self) -> bool:
-        """Whether the edge just added could close a cycle on which no other object has a turn."""
+        """Whether the edge just added could close a cycle on which no other object has a turn.
+
+        A state with several edges was expanded in full, so all have their turn there.
+        """
         index, edge = len(self.steppers), self.starts[-1]
         for _ in range(_LONGEST_CHAIN):
             if edge == len(self.targets) or (state := self.targets[edge]) == index:

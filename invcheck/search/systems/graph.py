@@ -1,6 +1,7 @@
 """The states of a system, breadth first. A state is one integer, with a station for each seat."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import getitem
@@ -11,7 +12,7 @@ from invcheck.search.systems.conduct import Effect
 from invcheck.search.systems.locals import LocalMove
 from invcheck.search.systems.stations import BITS, MASK, Station
 from invcheck.search.systems.stepping import Happening, Incident, Stepping
-from invcheck.semantics.machine.moments import TooComplex
+from invcheck.semantics.machine.moments import Occurrence, TooComplex
 
 _BATCH = 20_000
 _FEW_SEATS = 40
@@ -19,7 +20,7 @@ _FEW_SEATS = 40
 _Row = TypeVar("_Row")
 
 
-class Table(dict[int, _Row], Generic[_Row]):
+class Memo(dict[int, _Row], Generic[_Row]):
     """Filled in on first use."""
 
     def __init__(self, fill: Callable[[int], _Row]):
@@ -33,7 +34,7 @@ class Table(dict[int, _Row], Generic[_Row]):
 _Delivery = tuple[int, int]
 """What a send adds to the state, and the bits of those that step for it."""
 
-Option = tuple[int, int, tuple[tuple[int, Table[_Delivery]], ...], int]
+Option = tuple[int, int, tuple[tuple[int, Memo[_Delivery]], ...], int]
 """What a move adds to the state, the bits of those that step, its sends, and its number."""
 
 
@@ -58,9 +59,9 @@ class Graph:
         self.seen_moves: dict[tuple[int, LocalMove], int] = {}
         self.cut = ""
         self._numbers: dict[int, int] = {}
-        self._deliveries: dict[Effect, Table[_Delivery]] = {}
+        self._deliveries: dict[Effect, Memo[_Delivery]] = {}
         seats = range(len(stepping.stations))
-        self.options = [Table(partial(self._options, seat)) for seat in seats]
+        self.options = [Memo(partial(self._options, seat)) for seat in seats]
         try:
             self._add(self._packed(dict(enumerate(stepping.first()))), -1)
         except TooComplex as error:
@@ -78,6 +79,16 @@ class Graph:
     def blur(self) -> str:
         """Why the search may have made runs up, if it may."""
         return next(filter(None, (own.locals.conduct.blur for own in self.stepping.stations)), "")
+
+    def shared_queues(self) -> dict[int, int]:
+        """The seats that several others send to, each with the number of messages that it gets."""
+        senders: dict[int, set[int]] = defaultdict(set)
+        messages: dict[int, set[Occurrence]] = defaultdict(set)
+        for seat, move in self.moves:
+            for send in (effect for effect in move.effects if effect.kind == "send"):
+                senders[send.seat].add(seat)
+                messages[send.seat].add(self.stepping.stations[send.seat].heard(send.event))
+        return {seat: len(messages[seat]) for seat in senders if len(senders[seat]) > 1}
 
     def search(self, most: int, progress: Callable[[int, int], None] | None = None) -> None:
         """Go on until all states are expanded, or there are more than `most`.
@@ -205,14 +216,14 @@ class Graph:
             )
         return options
 
-    def _delivering(self, sender: int, effect: Effect) -> Table[_Delivery]:
+    def _delivering(self, sender: int, effect: Effect) -> Memo[_Delivery]:
         def fill(number: int) -> _Delivery:
             happening = self.stepping.delivered(
                 effect, self.stepping.stations[effect.seat].all[number]
             )
             return self._change(effect.seat, number, happening), self._noted(happening, sender)
 
-        return self._deliveries.setdefault(effect, Table(fill))
+        return self._deliveries.setdefault(effect, Memo(fill))
 
 
 def _mover(happening: Happening) -> int:

@@ -57,6 +57,10 @@ def first_breach(graph: Graph, invariant: Term, solver: Solver) -> Breach | None
     return doubt
 
 
+def is_ever_judged(graph: Graph, invariant: Term) -> bool:
+    return next(_distinct_readings(graph, invariant), None) is not None
+
+
 def _distinct_readings(graph: Graph, invariant: Term) -> Iterator[tuple[int, list[_Reading]]]:
     """Each way in which the invariant sees the system, with the first state that looks so."""
     wiring = graph.stepping.wiring

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from invcheck.search.abstraction import START, Edge
 from invcheck.search.canonical import is_pinned
 from invcheck.search.proof import Proof
-from invcheck.search.systems.runs import State, Turn
+from invcheck.search.systems.runs import Chance, State
 from invcheck.search.systems.stuck import Standing, Standings, stuck_seats
 from logic.fold import all_of, any_of, exists, negate
 from logic.graphs import reachable
@@ -25,13 +25,13 @@ class Liveness:
         self._solver = proof.solver
         self._known = known
         self._standings = standings
-        self._turns: dict[int, dict[Turn, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._turns: dict[int, dict[Chance, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._sources: dict[int, set[int]] = defaultdict(set)
         leaving = defaultdict(list)
         for edge in filter(self._is_possible, proof.graph.edges):
             leaving[edge.source].append(edge.target)
             self._sources[edge.target].add(edge.source)
-            if isinstance(edge.tag, Turn):
+            if isinstance(edge.tag, Chance):
                 self._turns[edge.source][edge.tag].append(edge.target)
         self.points = {
             at: point
@@ -95,7 +95,7 @@ class Liveness:
                 pending.update(dict.fromkeys((self._sources[at] & self.points.keys()) - sure))
         return sure
 
-    def _none_possible(self, at: int, turns: list[Turn]) -> Term:
+    def _none_possible(self, at: int, turns: list[Chance]) -> Term:
         known, ways = variables_in(*self.points[at].facts), []
         for turn in turns:
             asked = all_of(turn.facts)

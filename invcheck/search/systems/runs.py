@@ -21,17 +21,17 @@ from logic.fold import all_of, negate, substitute
 from logic.terms import Const, Term, Var, variables_in
 
 
-class Place(NamedTuple):
+class Occupant(NamedTuple):
     """An object with its queue. It has no `moment` until it has started."""
 
     moment: Moment | None = None
     queue: tuple[Occurrence, ...] = ()
 
 
-State = tuple[Place, ...]
+State = tuple[Occupant, ...]
 
 
-class Turn(NamedTuple):
+class Chance(NamedTuple):
     """The tag of a move, which can be made if the facts hold for the `held` symbols and for some
     values of the others. `steppers` are as in `graph`."""
 
@@ -48,24 +48,24 @@ class SystemRuns:
 
     def moves(self, state: State | None, world: World) -> Iterator[Move]:
         if state is None:
-            yield Move((Place(),) * len(self.conducts))
+            yield Move((Occupant(),) * len(self.conducts))
             return
         state = tuple(
-            Place(moment and own.opened(moment, world), queue)
+            Occupant(moment and own.opened(moment, world), queue)
             for own, (moment, queue) in zip(self.conducts, state, strict=True)
         )
         yield from self._breaches(state, world)
         held, numbers = self._held(state), count()
         for seat, deed in self._deeds(state, world):
             for move, steppers in self._doing(state, seat, deed, world):
-                yield move._replace(tag=Turn(next(numbers), steppers, move.facts, held))
+                yield move._replace(tag=Chance(next(numbers), steppers, move.facts, held))
 
     def rewritten(self, state: State, rewrite: Rewrite) -> State:
         """Queues come last, so that their lengths do not move the variables' slots."""
         pairs = zip(self.conducts, state, strict=True)
         moments = [moment and own.stepper.rewritten(moment, rewrite) for own, (moment, _) in pairs]
         queues = (tuple([event.rewritten(rewrite) for event in place.queue]) for place in state)
-        return tuple(map(Place, moments, queues))
+        return tuple(map(Occupant, moments, queues))
 
     def control(self, state: State) -> Hashable:
         return tuple((moment and moment.config, len(queue)) for moment, queue in state)
@@ -132,7 +132,7 @@ class SystemRuns:
             yield Move(Hit(Mishap("dropped", seat, deed.drops)), facts, notes), 0
         for effects in own.effects(deed):
             places = list(state)
-            places[seat] = Place(own.after(deed), queue[1:] if deed.takes else queue)
+            places[seat] = Occupant(own.after(deed), queue[1:] if deed.takes else queue)
             for lost in (effect for effect in effects if effect.kind == "lost"):
                 yield Move(Hit(Mishap("unsent", seat, lost.event.name)), facts, notes), 0
             if refused := self._delivered(effects, places):
@@ -142,13 +142,13 @@ class SystemRuns:
             else:
                 yield Move(tuple(places), facts, notes), (deed.outcome.kind == "fired") << seat
 
-    def _delivered(self, effects: Iterable[Effect], places: list[Place]) -> Effect | None:
+    def _delivered(self, effects: Iterable[Effect], places: list[Occupant]) -> Effect | None:
         """Put the sends in their queues, up to the first that finds no room, which is returned."""
         for send in (effect for effect in effects if effect.kind == "send"):
             moment, queue = places[send.seat]
             if len(queue) >= self.wiring.system.queue:
                 return send
-            places[send.seat] = Place(moment, (*queue, send.event))
+            places[send.seat] = Occupant(moment, (*queue, send.event))
         return None
 
     def _note(self, seat: int, before: Moment | None, deed: Deed) -> Note:

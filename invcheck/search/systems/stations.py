@@ -60,7 +60,7 @@ class Stations:
         """The station after the moves that nobody else can notice, and those moves."""
         taken: list[LocalMove] = []
         while station.queue and (move := self.only_move(station)) and move.takes:
-            if move.effects:
+            if move.effects or move.drops:
                 break
             taken.append(move)
             station = self.after(station, move)

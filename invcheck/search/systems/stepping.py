@@ -119,9 +119,8 @@ class Stepping:
         self, seat: int, station: Station, moves: list[LocalMove], incidents: list[Incident]
     ) -> Happening:
         station, hastened = self.stations[seat].hastened(station)
-        moves = [*moves, *hastened]
         incidents += [Incident("lost", seat, move.drops, move) for move in moves if move.drops]
-        return Happening({seat: station}, [(seat, move) for move in moves], incidents)
+        return Happening({seat: station}, [(seat, each) for each in (*moves, *hastened)], incidents)
 
     def _applied(self, effect: Effect, so_far: Happening, stations: Sequence[Station]) -> Happening:
         if so_far.stations is None or effect.kind == "lost":
@@ -137,8 +136,10 @@ class Stepping:
             waiting = (*(moment.deferred if moment else ()), *station.queue)
             lost = [Incident("lost", seat, event.name) for event in waiting]
             more = Happening({seat: Station(ABSENT)}, [], lost)
-        changes = None if more.stations is None else so_far.stations | more.stations
-        return Happening(changes, so_far.moved + more.moved, so_far.incidents + more.incidents)
+        incidents = so_far.incidents + more.incidents
+        if more.stations is None:  # The run ends within this move, before any that was hastened.
+            return Happening(None, so_far.moved[:1], incidents)
+        return Happening(so_far.stations | more.stations, so_far.moved + more.moved, incidents)
 
     def _forgetting_the_deleted(self, done: Happening, stations: Sequence[Station]) -> Happening:
         """This comes last, as the step's own messages may name an object that it deleted."""

@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 from invcheck.model.machine import TOP
 from invcheck.search.systems.cycles import components_in
 from invcheck.search.systems.graph import Graph
-from invcheck.search.systems.locals import ABSENT, STARTING
+from invcheck.search.systems.locals import ABSENT, STARTING, LocalMove
 from invcheck.search.systems.stations import BITS, MASK
-from invcheck.semantics.machine.moments import Config
+from invcheck.semantics.machine.moments import Config, TooComplex
 from logic.graphs import reachable
 
 Standing = Literal["absent", "finished", "first", "waiting"]
@@ -29,19 +29,36 @@ class Deadlock(NamedTuple):
 
 
 class Standings:
-    """Whether it would be all right for an object to stay where it is."""
+    """Whether it would be all right for an object to stay where it is.
+
+    Unless it is `complete`, some of the first states may be missing, and count as waiting.
+    """
 
     def __init__(self, graph: Graph, seat: int):
         self._stations = graph.stepping.stations[seat].all
         self._own = own = graph.stepping.stations[seat].locals
         self.of = cache(self._standing)
-        quietly: dict[int, list[int]] = defaultdict(list)
+        self.complete = True
+        seen: dict[int, list[LocalMove]] = defaultdict(list)
         for move in (move for mover, move in graph.moves if mover == seat):
-            config = own.config(move.before)
-            if config is None or (config.completed and not move.effects):
-                quietly[move.before].append(move.after)
-        quiet = reachable([STARTING, graph.stations(0)[seat].state], quietly.__getitem__)
+            seen[move.before].append(move)
+
+        def quietly(state: int) -> list[int]:
+            config = own.config(state)
+            if config and not config.completed:
+                return []
+            moves = seen[state] if graph.finished else [*seen[state], *self._unprompted(state)]
+            return [move.after for move in moves if config is None or not move.effects]
+
+        quiet = reachable([STARTING, graph.stations(0)[seat].state], quietly)
         self._first = {config.active for state in quiet if (config := own.config(state))}
+
+    def _unprompted(self, state: int) -> list[LocalMove]:
+        try:
+            return self._own.moves(state, None).moves
+        except TooComplex:
+            self.complete = False
+            return []
 
     def waiting_stations(self) -> list[bool]:
         return [self.of(station.state) == "waiting" for station in self._stations]
@@ -73,6 +90,8 @@ def first_deadlock(graph: Graph) -> Deadlock | None:
     States that the search has not expanded count as free to go on.
     """
     standings = [Standings(graph, seat) for seat in range(len(graph.stepping.stations))]
+    if not all(each.complete for each in standings):
+        return None
     everyone = (1 << len(standings)) - 1
     able = _able(graph, everyone)
     idle = cache(lambda bits: [(s, BITS * s) for s in range(len(standings)) if not bits >> s & 1])

@@ -32,13 +32,13 @@ def surveyed(wiring: Wiring, solver: Solver) -> Survey:
     """Data that outgrows a short listing goes to the solver, before a long listing is tried."""
     if wiring.dynamic or not any(role.has_wide_data for role in wiring.roles.values()):
         return _listed(wiring, solver)
-    survey = with_arguments(_listed(wiring, solver, _FIRST_SHARE), solver)
+    survey = with_proofs(_listed(wiring, solver, _FIRST_SHARE), solver)
     if survey.gap and not (survey.argued and survey.argued.settles_all):
         return _listed(wiring, solver)._replace(argued=survey.argued)
     return survey
 
 
-def with_arguments(survey: Survey, solver: Solver) -> Survey:
+def with_proofs(survey: Survey, solver: Solver) -> Survey:
     """Ask the solver too, if it was the data that the listing could not follow."""
     graph = survey.graph
     largest = max(len(own.locals.points) for own in graph.stepping.stations)

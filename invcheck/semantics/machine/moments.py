@@ -114,7 +114,7 @@ class Fault(NamedTuple):
     shown: tuple[tuple[str, Term], ...]
 
 
-Memory = dict[Hashable, tuple[list[Outcome], list[Fault], int, frozenset[str], bool]]
+StepMemory = dict[Hashable, tuple[list[Outcome], list[Fault], int, frozenset[str], bool]]
 """Steps, each with what it did to its world."""
 
 _MOST_RECALLED = 20_000
@@ -167,7 +167,7 @@ class World:
         return list(map(joined, outcomes))
 
     def recalled(
-        self, memory: Memory, key: Hashable, step: Callable[[], list[Outcome]]
+        self, memory: StepMemory, key: Hashable, step: Callable[[], list[Outcome]]
     ) -> list[Outcome]:
         """The outcomes of the step that `key` names, worked out once for a world like this one."""
         key = key, self.facts, self.symbols, frozenset(self._named)

@@ -237,7 +237,7 @@ class Stepper:
         for at, event in enumerate(deferred):
             outcomes: list[Outcome] = []
             routes, deferring = self._routes_for(progress, event.name)
-            if deferring and not routes:
+            if deferring and not routes:  # It stays, so its copies need not be counted.
                 continue
             ways = [way for earlier in waiting for way in recalling(earlier, deferred, at)]
             waiting = [

@@ -23,11 +23,11 @@ from invcheck.model.source import AnyValue, Formula, Setting, Span
 from invcheck.semantics.machine.layout import is_constrained, needed_variables
 from invcheck.semantics.machine.moments import (
     OPEN,
-    Memory,
     Moment,
     Occurrence,
     Output,
     Rewrite,
+    StepMemory,
     World,
 )
 from invcheck.semantics.machine.stepper import Stepper
@@ -86,7 +86,7 @@ class Cast:
         self.index = {lifeline.name: at for at, lifeline in enumerate(self.lifelines)}
         self.machines = [ties.machines[lifeline.name] for lifeline in self.lifelines]
         self.statements = [node.statement for node in program.nodes if node.kind == "do"]
-        self.memory: Memory = {}
+        self.memory: StepMemory = {}
         self.needed = self._needed(asked)
         own = [Var(name, sort) for name, sort in scenario.variables if name in self.needed[""]]
         self.variables = [*program.counters, *own]

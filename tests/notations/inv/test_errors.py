@@ -40,6 +40,7 @@ def test_at_the_top(text, message, hint):
         ("where 1 > «*» 2", "expected a value, not `*`", ""),
         ("A -> A : go [1 > 0 and\n  2 «$» 1]", "`$` has no meaning", ""),
         ("A -> A : go «[»true", "this `[` is never closed", ""),
+        ("A -> A : go(«n: int»)", "takes no type", "`event go(n: int)`"),
         ("A -> A : go«)»", "this `)` closes nothing", ""),
         ("A -> A : go [card «i»s valid]", "expected an operator", '["card is valid"]'),
         ("A -> A : go «[true] now»", "a guard is one `[...]`", ""),

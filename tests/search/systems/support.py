@@ -38,12 +38,13 @@ def random_ring(seed):
     """Three to five objects that mostly answer their neighbour, so that few queues are shared."""
     rng = random.Random(seed)
     count = rng.randint(3, 5)
+    names, loyalty = rng.choice([("aab", 0.9), ("aab", 0.9), ("a", 0.6)])
     lines = []
     for at in range(count):
 
         def effect(chance, at=at):
-            target = (at + 1) % count if rng.random() < 0.9 else rng.randrange(count)
-            send = f"send o{target}.{rng.choice('aab')}"
+            target = (at + 1) % count if rng.random() < loyalty else rng.randrange(count)
+            send = f"send o{target}.{rng.choice(names)}"
             other = rng.choice(["n := 1 - n", "n := 0", "n := n + 1" if at == 1 else "n := 1"])
             return send if rng.random() < chance else other
 

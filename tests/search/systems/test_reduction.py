@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from invcheck.api import load
+from invcheck.api import check, load
 from invcheck.checks.systems import SystemRules, check_system
 from invcheck.search.systems import survey
 from invcheck.search.systems.foremost import searched_foremost
@@ -11,6 +11,25 @@ from invcheck.search.systems.survey import searched, survey_of
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
 from tests.search.systems.support import random_ring, random_system, written
+
+ENDS_BEFORE_THE_DROP = """\
+machine A {
+  state A0, A1
+  [*] -> A0 : / send self.go; send self.junk
+  A0 -> A1 : go / send b.p; send b.p; send b.p
+  A0 -> A0 : junk
+}
+machine B {
+  state B0
+  [*] -> B0
+  B0 -> B0 : p
+}
+system S {
+  object a: A
+  object b: B
+  queue 2
+}
+"""
 
 
 def verdicts(found):
@@ -55,7 +74,7 @@ def compare(generator, seeds, folder):
 
 def test_the_reduced_search_agrees_with_the_full_one(tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "_FEW_STATES", 1)
-    seen = compare(random_system, [*range(60), 166], tmp_path)
+    seen = compare(random_system, [*range(60), 124], tmp_path)
     kinds = "deadlock", "lost-message", "queue-overflow", "proved", "violated", "smaller"
     assert all(seen[kind] for kind in (*kinds, "hidden overflow")), seen
 
@@ -65,3 +84,10 @@ def test_moves_that_go_first_hide_nothing_in_rings(tmp_path, monkeypatch):
     seen = compare(random_ring, range(100), tmp_path)
     kinds = "deadlock", "lost-message", "out-of-range", "proved", "violated", "smaller still"
     assert all(seen[kind] for kind in kinds), seen
+
+
+def test_nothing_is_lost_after_the_step_that_ends_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "_FEW_STATES", 1)
+    (found,) = check(written(tmp_path, ENDS_BEFORE_THE_DROP)).findings
+    assert found.rule == "queue-overflow"
+    assert not any("junk" in step.text for step in found.trace)
