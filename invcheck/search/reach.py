@@ -71,7 +71,8 @@ class Reach:
         """The goals that no over-approximation rules out."""
         self.frontier.advance(scaled(_GLANCE, solver) + allowance, wanted)
         if self._is_unsettled() and self.frontier.runs_away:
-            self._induce(self._proof_within(_SMALL_GRAPH))
+            edges = scaled(_SMALL_GRAPH, solver) + min(allowance, _SMALL_GRAPH)
+            self._induce(self._proof_within(edges))
         if self._is_unsettled():
             self.frontier.advance(scaled(SHORT_SEARCH - _GLANCE, solver), wanted)
         if self._is_unsettled():
@@ -79,7 +80,7 @@ class Reach:
 
     @property
     def proof(self) -> "Proof | None":
-        return self._proof_within(LARGE_GRAPH)
+        return self._proof_within(scaled(LARGE_GRAPH, self.solver) + self._allowance)
 
     def found(self) -> list[Goal]:
         return [goal for goal in {**self.frontier.hits, **self._paths} if self.reached(goal)]
@@ -145,8 +146,7 @@ class Reach:
 
         if not self._proof and edges > self._edges_tried:
             self._edges_tried = edges
-            budget = scaled(edges, self.solver) + self._allowance
-            self._proof = proof_for(self.space, self.solver, budget)
+            self._proof = proof_for(self.space, self.solver, edges)
         return self._proof
 
     def _induce(self, proof: "Proof | None") -> None:
