@@ -19,9 +19,13 @@ class State(NamedTuple):
 
 
 class Stuck(NamedTuple):
-    """What is left of a run in which the message of this line waited, and then did not match."""
+    """What is left of a run in which the message of this line waited, and then did not match.
+
+    `waiting` counts the messages that had not matched by then.
+    """
 
     line: int
+    waiting: int
 
 
 class Leeway(NamedTuple):
@@ -176,7 +180,7 @@ class Player:
             elif delivered := self._delivered(each, leeway):
                 return delivered
             else:
-                resting.add(Stuck(each.waiting[0][0]))
+                resting.add(Stuck(each.waiting[0][0], len(each.waiting)))
             return []
 
         closure([state], onward, most=2000)

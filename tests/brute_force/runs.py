@@ -264,7 +264,8 @@ def _agreeing(ways, drawn):
 
 def _stuck_at(states):
     """Of the waiting messages that did not match, the one that the longest match got to."""
-    return max((state.line for state in states if isinstance(state, Stuck)), default=0)
+    stuck = [state for state in states if isinstance(state, Stuck)]
+    return min(stuck, key=lambda state: state.waiting).line if stuck else 0
 
 
 def _leading_givens(scenario):

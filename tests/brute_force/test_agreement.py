@@ -6,9 +6,10 @@ from tests.brute_force.compare import annotated, disagreements
 from tests.brute_force.random_models import random_model
 
 TOO_LARGE = {43, 46}  # they defer events without end
+CORNERS = [24098, 25529, 25533]  # a division in two regions; crossing in `neg`, and in `par`
 
 
-@pytest.mark.parametrize("seed", [seed for seed in range(80) if seed not in TOO_LARGE])
+@pytest.mark.parametrize("seed", [*sorted(set(range(80)) - TOO_LARGE), *CORNERS])
 def test_findings_and_verdicts_agree(seed):
     text = random_model(seed)
     found = disagreements(text)

@@ -8,9 +8,10 @@ from invcheck.model.source import Formula
 from invcheck.semantics.machine.layout import Layout
 from invcheck.semantics.machine.moments import OPEN, Occurrence, Output, TooComplex
 from invcheck.semantics.machine.progress import BRANCHING, READ, Progress
+from logic.definedness import defined
 from logic.fold import all_of, fold, negate, within
 from logic.sorts import NONE, REFERENCE
-from logic.terms import App, Const, Term, Var
+from logic.terms import TRUE, App, Const, Term, Var
 
 NOBODY = Const(NONE, REFERENCE)
 
@@ -53,6 +54,7 @@ def _store(progress: Progress, variable: str, value: Term, kind: object = None) 
 def _assign(progress: Progress, action: Assign) -> bool:
     for formula in (*action.keys, action.value):
         if not progress.require_defined(formula.term, formula):
+            progress.touch(action.variable, None)
             return False
     layout = progress.stepper.layout
     slot = layout.slot.get(action.variable)
@@ -73,8 +75,13 @@ def _assign(progress: Progress, action: Assign) -> bool:
 
 
 def _kind(action: Assign, layout: Layout) -> object:
-    """Additions to a variable commute, and so do assignments of one and the same formula."""
+    """Additions to a variable commute, and so do assignments of one and the same formula.
+
+    Of those that divide, whichever comes first may be the one that fails.
+    """
     term = action.value.term
+    if term.divides and defined(term) is not TRUE:
+        return None
     if isinstance(term, App) and term.op == "+":
         own = [a for a in term.args if any(var.name == action.variable for var in a.variables)]
         if len(own) == 1 and isinstance(own[0], Var):

@@ -211,6 +211,10 @@ class Actor:
                 unshown = () if part.stance == "seeking" else part.owed
                 after = Part(part.moment, unshown, told, part.waiting[1:])
                 yield from self._steps([outcome], after, kind="event", sender=sender, span=span)
+                if unshown and told != part.told and not self._owes(outcome.outputs):
+                    # The earlier outputs may yet be shown, and more messages may cross them.
+                    quiet, after = [outcome._replace(outputs=())], after._replace(told=part.told)
+                    yield from self._steps(quiet, after, kind="event", sender=sender, span=span)
         steps = self.world.after(idle, self._optional)
         quiet = [outcome for outcome in steps if not self._owes(outcome.outputs)]
         if quiet:
