@@ -12,6 +12,7 @@ from invcheck.semantics.machine.moments import (
     Occurrence,
     Outcome,
     Output,
+    TooComplex,
     World,
 )
 from invcheck.semantics.machine.orders import with_a_first
@@ -26,6 +27,9 @@ from logic.typecheck import fits
 
 _LEAST_REMEMBERED = 64
 """Outputs that need not be shown are kept in case they are: this many, or as many as are drawn."""
+
+_LEAST_WAITING = 64
+"""So many messages may wait behind an output, or as many as are drawn. A loop can add more."""
 
 
 def act(cast: Cast, phase: Act | Arrive | Show, run: Run, world: World) -> Iterable[Advance]:
@@ -95,6 +99,8 @@ class Actor:
             return []
         sender = Const(phase.sender, REFERENCE) if phase.sender else OPEN
         event = Occurrence(phase.name, self.run.carried, self.stepper.sender_named(sender))
+        if len(part.waiting) >= max(_LEAST_WAITING, len(self.cast.statements)):
+            raise TooComplex
         waiting = (*part.waiting, Waiting(phase.span, phase.sender, event))
         part = part._replace(waiting=waiting)
         self.run = self.run._replace(carried=())
