@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from logic import intervals, points
 from logic.errors import DivisionByZero
@@ -14,7 +15,7 @@ from logic.evaluation import NeedsSolver, evaluate
 from logic.fold import all_of, equal, substitute
 from logic.limits import DEFAULT_EFFORT
 from logic.solver.answers import Unreadable, read_model
-from logic.solver.sessions import Context, SolverError, Subprocess
+from logic.solver.sessions import Context, SolverError
 from logic.solver.smtlib import Writer
 from logic.sorts import Number, Value
 from logic.terms import (
@@ -29,6 +30,9 @@ from logic.terms import (
     variables_in,
 )
 
+if TYPE_CHECKING:
+    from logic.solver.apart import Subprocess
+
 Model = dict[Var, Value]
 
 _ANSWERS = {"sat": True, "unsat": False}
@@ -40,7 +44,7 @@ _UNKNOWN_COST = 60_000
 
 class _ThreadState(threading.local):
     context: Context | None = None
-    subprocess: Subprocess | None = None
+    subprocess: "Subprocess | None" = None
 
 
 _thread = _ThreadState()
@@ -125,6 +129,8 @@ class Solver:
 
     def run_apart(self, script: str, *, fresh: bool = True) -> str:
         """Run a script in a process that is killed if Z3 overruns its budget."""
+        from logic.solver.apart import Subprocess
+
         _thread.subprocess = _thread.subprocess or Subprocess()
         seconds = 2 + self.effort / _STEPS_A_SECOND
         return _thread.subprocess.run(self._budget + script, seconds, fresh=fresh)

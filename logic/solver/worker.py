@@ -1,4 +1,4 @@
-"""The other end of `sessions.Subprocess`: scripts in, answers out, one JSON line each."""
+"""The other end of `apart.Subprocess`: scripts in, answers out, one JSON line each."""
 
 import json
 import os

@@ -4,9 +4,7 @@ from dataclasses import replace
 
 from invcheck.model.limits import MOST_EXPANDED, MOST_NESTING
 from invcheck.model.machine import TOP, Machine, Transition, Variable, Vertex
-from invcheck.model.resolve.bars import with_bars_as_used
 from invcheck.model.resolve.catalog import Catalog
-from invcheck.model.resolve.forks import with_fork_regions, with_waits_at_joins
 from invcheck.model.resolve.formulas import located
 from invcheck.model.resolve.states import VertexIndex
 from invcheck.model.source import InputError
@@ -63,6 +61,9 @@ class Assembler:
             machine = self._catalog.machines.unique[name]
             machine = replace(machine, written=machine.counts)
             if machine.lenient and any(v.kind in ("fork", "join") for v in machine.vertices):
+                from invcheck.model.resolve.bars import with_bars_as_used
+                from invcheck.model.resolve.forks import with_fork_regions, with_waits_at_joins
+
                 machine = with_fork_regions(with_bars_as_used(machine), self._catalog.warn)
                 machine = with_waits_at_joins(machine)
             own = len(machine.transitions)
