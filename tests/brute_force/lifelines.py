@@ -10,12 +10,14 @@ from tests.brute_force.values import closure, memoise
 
 class State(NamedTuple):
     """`outputs` are still to be shown, and `heard` has the lifelines that got one of the present
-    step. `waiting` holds the messages that crossed them: each one's line and event."""
+    step. `waiting` holds the messages that crossed them: each one's line and event. If one was
+    taken `early`, `heard` is about the outputs that it overtook."""
 
     now: Snapshot
     outputs: tuple = ()
     heard: frozenset = frozenset()
     waiting: tuple = ()
+    early: bool = False
 
 
 class Stuck(NamedTuple):
@@ -91,7 +93,10 @@ class Player:
         """The state, and those in which its first outputs have gone unshown."""
         yield state
         if state.outputs and self._may_skip(state.outputs[0], leeway):
-            yield from self.skipping(state._replace(outputs=state.outputs[1:]), leeway)
+            heard = frozenset() if state.early else state.heard
+            yield from self.skipping(
+                State(state.now, state.outputs[1:], heard, state.waiting), leeway
+            )
 
     def _stepped(self, state, outcomes):
         return [
@@ -120,8 +125,12 @@ class Player:
 
     def _overtaking(self, state, event):
         """The event is taken, and the outputs that might have gone unshown can still be shown."""
-        taken = self._reacting(frozenset([state]), event)
-        return [after._replace(outputs=state.outputs + after.outputs) for after in taken]
+        early = bool(state.outputs and state.heard)
+        heard = state.heard if early else frozenset()
+        return [
+            State(after.now, state.outputs + after.outputs, heard, early=early)
+            for after in self._reacting(frozenset([state]), event)
+        ]
 
     def _ready(self, state, leeway):
         """Where silent steps lead it with nothing left to do."""

@@ -217,10 +217,12 @@ class Actor:
                 unshown = () if part.stance == "seeking" else part.owed
                 after = Part(part.moment, unshown, told, part.waiting[1:])
                 yield from self._steps([outcome], after, kind="event", sender=sender, span=span)
-                if unshown and told != part.told and not self._owes(outcome.outputs):
+                if unshown and told != part.told:
                     # The earlier outputs may yet be shown, and more messages may cross them.
-                    quiet, after = [outcome._replace(outputs=())], after._replace(told=part.told)
-                    yield from self._steps(quiet, after, kind="event", sender=sender, span=span)
+                    owes = self._owes(outcome.outputs)
+                    step = outcome if owes else outcome._replace(outputs=())
+                    after = after._replace(told=part.told, stance="ahead" if owes else "")
+                    yield from self._steps([step], after, kind="event", sender=sender, span=span)
         steps = self.world.after(idle, self._optional)
         quiet = [outcome for outcome in steps if not self._owes(outcome.outputs)]
         if quiet:
@@ -259,6 +261,8 @@ class Actor:
         part = self.part
         yield Advance(self.run, True)
         if part.owed and part.owed[0].name in self.rules.outputs:
+            if part.stance == "ahead":
+                part = part._replace(told=(), stance="")
             for owed in with_a_first(part.owed[1:]):
                 yield self._moved(part._replace(owed=owed), False)
 

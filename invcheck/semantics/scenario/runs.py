@@ -50,14 +50,15 @@ class Part(NamedTuple):
 
     `owed` are the outputs that the scenario has yet to show, and `told` the lifelines that got one
     from the present step. The `stance` is `due` before an urgent step that will owe something,
-    `seeking` after an optional step taken to match a message, and `roaming` before a `given`.
+    `seeking` after an optional step taken to match a message, `roaming` before a `given`, and
+    `ahead` where `told` is still that of an earlier step, whose outputs may go unshown.
     """
 
     moment: Moment
     owed: tuple[Output, ...] = ()
     told: tuple[str, ...] = ()
     waiting: tuple[Waiting, ...] = ()
-    stance: Literal["", "due", "seeking", "roaming"] = ""
+    stance: Literal["", "due", "seeking", "roaming", "ahead"] = ""
 
 
 class Run(NamedTuple):
