@@ -92,16 +92,15 @@ def _parser() -> "Lark":
 
     from logic.lexer import OnePattern
 
-    grammar = Path(__file__).with_name("formula.lark")
     return Lark(
-        grammar.read_text(encoding="utf-8"),
+        Path(__file__).with_name("formula.lark").read_text(encoding="utf-8"),
         parser="lalr",
         lexer=OnePattern,
         start=["formula", "type"],
         transformer=_Builder(),
         maybe_placeholders=False,
-        # Lark's default place is the shared temporary folder, which is no place for a pickle.
-        cache=str(grammar.parent / "__pycache__" / "formula.tables"),
+        # Beside our bytecode: Lark's default, the shared temporary folder, is unsafe for a pickle.
+        cache=f"{__spec__.cached}.tables",
     )
 
 
