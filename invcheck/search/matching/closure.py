@@ -14,9 +14,11 @@ from invcheck.semantics.scenario.runs import Cast, Run
 from logic.fold import all_of, any_of, exists, negate, substitute
 from logic.graphs import reachable
 from logic.solver import Solver
-from logic.terms import Const, Term, Var, independent_parts, variables_in
+from logic.terms import Const, Term, independent_parts, variables_in
 
 _WORK_A_RUN = 12
+_FEW_RUNS = 24
+"""A run that can pass mostly does so within these, however far else it could go."""
 
 
 class Passage(NamedTuple):
@@ -51,11 +53,11 @@ class Closer:
         self._steps: dict[tuple[type, Phase, Point], list[tuple[Point, Advance]] | None] = {}
         self._symbolic: set[Run] = set()
 
-    def through(self, phases: Sequence[Phase], points: Iterable[Point]) -> Passage:
+    def through(self, phases: Sequence[Phase], points: Iterable[Point], most: int = 0) -> Passage:
         passage = Passage(tuple(points))
         for phase in phases:
             if passage.points:
-                passage = self._close(phase, passage)
+                passage = self._close(phase, passage, most or self.most)
         return passage
 
     def falls(self, phases: Sequence[Phase], run: Run, world: World) -> tuple[Run, Term | None]:
@@ -67,12 +69,12 @@ class Closer:
         held = self.cast.rewritten(run, lambda term, _: substitute(term, pins))
         start = Point(held, tuple(substitute(fact, pins) for fact in world.facts))
         self.adopt(start)
-        passage = self.through(phases, [start])
-        falling = negate(any_of(self.on_pinned(point.facts) for point in passage.points))
-        if passage.partial and self.solver.possible([*start.facts, falling]) is not False:
-            return run, None
-        back: dict[Var, Term] = {held: var for var, held in pins.items()}
-        return run, substitute(falling, back)
+        for most in (_FEW_RUNS, self.most):
+            passage = self.through(phases, [start], most)
+            falling = negate(any_of(self.on_pinned(point.facts) for point in passage.points))
+            if not passage.partial or self.solver.possible([*start.facts, falling]) is False:
+                return run, substitute(falling, {held: var for var, held in pins.items()})
+        return run, None
 
     def on_pinned(self, facts: Iterable[Term]) -> Term:
         """What the facts say of the pinned symbols, whatever the others are."""
@@ -89,15 +91,15 @@ class Closer:
         if not all(type(t) is Const for t, _ in slots_of(point.state, self.cast.rewritten)):
             self._symbolic.add(point.state)
 
-    def _close(self, phase: Phase, before: Passage) -> Passage:
+    def _close(self, phase: Phase, before: Passage, most: int) -> Passage:
         """Runs that need no optional step go first, so that `needed` is known at the end."""
         seen = dict.fromkeys(before.points, "")
         pending = deque(before.points)
         passed: dict[Point, str] = {}
         partial, optional = before.partial, before.optional
         into: dict[Point | None, list[tuple[Point, Advance]]] = defaultdict(list)
-        limit = self.spent + _WORK_A_RUN * (self.most + len(before.points))
-        while pending and len(seen) <= self.most + len(before.points) and self.spent < limit:
+        limit = self.spent + _WORK_A_RUN * (most + len(before.points))
+        while pending and len(seen) <= most + len(before.points) and self.spent < limit:
             point = pending.popleft()
             steps = self._step(phase, point)
             partial |= steps is None

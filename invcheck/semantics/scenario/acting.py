@@ -253,7 +253,8 @@ class Actor:
         yield self._moved(part._replace(stance="") if part.stance == "roaming" else part, True)
         if part.owed or part.moment.deferred:
             yield self._moved(Part(part.moment._replace(deferred=())), True)
-        outcomes = self.stepper.whatever(part.moment, self.world)
+        whatever = partial(self.stepper.whatever, part.moment, self.world)
+        outcomes = self.world.recalled(self.cast.memory, (self.who, part.moment), whatever)
         steps = [outcome._replace(outputs=()) for outcome in outcomes if outcome.kind != "idle"]
         yield from self._steps(steps, Part(part.moment, stance="roaming"))
 
