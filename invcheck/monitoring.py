@@ -1,18 +1,14 @@
 """Checking what a program did against a scenario: from a log, or as it is recorded in a test."""
 
-import inspect
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, TypeVar, cast
 
 from invcheck.api import load
 from invcheck.checks.logs import check_log
@@ -21,6 +17,7 @@ from invcheck.model.document import Model
 from invcheck.model.results import Results
 from invcheck.model.source import InputError, Span
 from invcheck.notations.log import lines_of, read_rows
+from invcheck.spies import Calls, Watcher, spy_on
 
 _Path = str | PathLike[str]
 _Thing = TypeVar("_Thing")
@@ -51,7 +48,7 @@ class Recorder:
         self.lines: list[str] = []
         """The log so far, as JSON Lines."""
         self._folder = Path(folder)
-        self._running: ContextVar[str | None] = ContextVar("running", default=None)
+        self._calls = Calls()
 
     def record(self, sender: str | None, receiver: str | None, name: str, *args: object) -> None:
         """Note one message. Its arguments are kept as they are now."""
@@ -66,21 +63,8 @@ class Recorder:
         The sender is the lifeline whose method is running, or else `caller`. With `replies`, a
         return is a message back, with the method's name and its result.
         """
-
-        @contextmanager
-        def call(name: str, args: Iterable[object]) -> Iterator[list[object]]:
-            sender = self._running.get() or caller
-            self.record(sender, lifeline, name, *args)
-            token = self._running.set(lifeline)
-            result: list[object] = []
-            try:
-                yield result
-            finally:
-                self._running.reset(token)
-            if replies:
-                self.record(lifeline, sender, name, *result)
-
-        return cast("_Thing", _Spy(target, call))
+        watcher = Watcher(self._calls, self.record, lifeline, caller, replies)
+        return cast("_Thing", spy_on(target, watcher))
 
     def check(self, *paths: _Path, scenario: str | None = None, exact: bool = False) -> Results:
         model = load(*[self._folder / path for path in paths], tolerant=True)
@@ -96,43 +80,6 @@ class Recorder:
         results = self.check(*paths, scenario=scenario, exact=exact)
         if not results.ok:
             raise AssertionError(f"the recorded messages do not match\n\n{render(results)}")
-
-
-class _Spy:
-    def __init__(self, target: object, call: Callable[..., Any]):
-        vars(self).update(_spied=target, _recording=call)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        setattr(self._spied, name, value)
-
-    def __getattr__(self, name: str) -> Any:
-        method = getattr(vars(self).get("_spied"), name)
-        if name.startswith("_") or not callable(method):
-            return method
-
-        def plain(*args: object, **named: object) -> object:
-            with self._recording(name, _in_order(method, args, named)) as result:
-                result.append(method(*args, **named))
-            return result[0]
-
-        async def awaited(*args: object, **named: object) -> object:
-            with self._recording(name, _in_order(method, args, named)) as result:
-                result.append(await method(*args, **named))
-            return result[0]
-
-        return wraps(method)(awaited if inspect.iscoroutinefunction(method) else plain)
-
-
-def _in_order(
-    method: Callable[..., object], args: tuple[object, ...], named: dict[str, object]
-) -> tuple[object, ...]:
-    """The arguments in the order of the parameters, with their defaults."""
-    try:
-        bound = inspect.signature(method).bind(*args, **named)
-    except (TypeError, ValueError):
-        return *args, *named.values()
-    bound.apply_defaults()
-    return *bound.args, *bound.kwargs.values()
 
 
 def _plain(value: object) -> object:

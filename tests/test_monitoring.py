@@ -5,9 +5,11 @@ import enum
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -97,3 +99,58 @@ def test_the_plugin_imports_nothing_else_of_ours():
     code = "import sys, invcheck.pytest_plugin; print(*[m for m in sys.modules if 'invcheck' in m])"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
     assert sorted(loaded.split()) == ["invcheck", "invcheck.pytest_plugin"]
+
+
+class Shop:
+    def __init__(self, bank):
+        self.bank = bank
+
+    def __enter__(self):
+        self.bank.send("open")
+        return self
+
+    def __exit__(self, *_):
+        return None
+
+    def in_a_thread(self):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(self.bank.send, 1).result()
+
+    def lazily(self):
+        try:
+            self.bank.send((yield))
+            yield
+        finally:
+            self.bank.send("closed")
+
+
+def shop_and_routes(recorder):
+    def routes():
+        return [(row["from"], row["name"]) for row in map(json.loads, recorder.lines)]
+
+    return recorder.spy(Shop(recorder.spy(Mock(), "bank")), "shop", caller="user"), routes
+
+
+def test_a_worker_thread_calls_for_the_method_that_waits():
+    shop, routes = shop_and_routes(Recorder())
+    shop.in_a_thread()
+    assert routes() == [("user", "in_a_thread"), ("shop", "send")]
+
+
+def test_a_generator_calls_for_its_lifeline():
+    shop, routes = shop_and_routes(Recorder())
+    steps = shop.lazily()
+    next(steps)
+    steps.send(2)
+    steps.close()
+    assert routes() == [("user", "lazily"), ("shop", "send"), ("shop", "send")]
+
+
+def test_special_methods_work_and_are_no_messages():
+    recorder = Recorder()
+    shop, routes = shop_and_routes(recorder)
+    basket = recorder.spy([4, 5], "basket")
+    with shop as opened:
+        opened.lazily()
+    assert (len(basket), basket[0], list(basket), callable(basket)) == (2, 4, [4, 5], False)
+    assert routes() == [("shop", "send"), ("user", "lazily")]

@@ -164,6 +164,6 @@ def _report(results: Results, args: argparse.Namespace) -> None:
         text = module("run_diagrams").render(results, args.format)
     else:
         text = module(args.format).render(results)
-    write(text, args.output, results.model.sources)
+    write(text, args.output, results.model)
     if args.coverage and args.format not in ("text", "json", "html"):
         print(*module("coverage").lines(results), sep="\n", file=sys.stderr)

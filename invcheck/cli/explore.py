@@ -61,9 +61,9 @@ def run(args: argparse.Namespace) -> int:
             solver, most = Solver(args.effort or DEFAULT_EFFORT), args.max_states
             explorations.append(explore_system(sized, model, solver, most, show))
     if args.format == "json":
-        write(exploration.as_json(explorations), args.output, model.sources)
+        write(exploration.as_json(explorations), args.output, model)
     elif args.output:
-        write(exploration.layout(explorations, Page()).plain(), args.output, model.sources)
+        write(exploration.layout(explorations, Page()).plain(), args.output, model)
     else:
         exploration.layout(explorations, Page.for_terminal()).print()
     return min((each.results.status for each in explorations), key=_GRAVEST_FIRST.index)

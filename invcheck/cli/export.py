@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     if args.to == "cpn":
         from invcheck.cli.export_cpn import cpn_text
 
-        write(cpn_text(model, args), args.output, model.sources)
+        write(cpn_text(model, args), args.output, model)
         return 0
     if not (model.machines or model.scenarios):
         raise UsageError("found no machine or scenario to export")
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         text = f"```{args.to}\n{text}```\n"
     elif reader == "mermaid.reader" and fenced:
         remarks += ("a Mermaid file holds one diagram, so these are fenced: name the file `.md`",)
-    write(text, args.output, model.sources)
+    write(text, args.output, model)
     for remark in remarks:
         print(f"note: {remark}", file=sys.stderr)
     return 0

@@ -81,12 +81,13 @@ def pick(things: Mapping[str, _Thing], name: str | None, kind: str) -> _Thing:
     raise UsageError(f"{problem}: {choices}")
 
 
-def write(text: str, output: Path | None = None, sources: Mapping[str, str] | None = None) -> None:
-    """Write a result to standard output, or to a file that is not among the `sources` read."""
+def write(text: str, output: Path | None = None, model: "Model | None" = None) -> None:
+    """Write a result to standard output, or to a file that the model was not read from."""
     if output is None:
         sys.stdout.write(text)
         return
-    if output.resolve() in {Path(source).resolve() for source in sources or ()}:
+    files = (*model.sources, *model.included) if model and output.exists() else ()
+    if output.resolve() in {Path(file).resolve() for file in files}:
         raise UsageError(f"{output} is part of the model, and is not written over")
     try:
         output.write_text(text, encoding="utf-8", newline="\n")

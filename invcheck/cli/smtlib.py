@@ -20,8 +20,7 @@ def write_scripts(results: Results, folder: Path) -> None:
     except OSError as error:
         raise UsageError(f"cannot make the folder {folder}: {error.strerror}") from None
     for name, script in _scripts(results):
-        file = folder / name
-        write(script, file, results.model.sources if file.exists() else None)
+        write(script, folder / name, results.model)
 
 
 def _scripts(results: Results) -> Iterator[tuple[str, str]]:

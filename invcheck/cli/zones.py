@@ -35,9 +35,9 @@ def run(args: argparse.Namespace) -> int:
             if args.format == "json"
             else zones.layout(results, Page()).plain()
         )
-        write(text, args.output, model.sources)
+        write(text, args.output, model)
     else:
         from invcheck.report.zone_diagrams import render
 
-        write(render(results, args.format), args.output, model.sources)
+        write(render(results, args.format), args.output, model)
     return 0 if results.bands else 3

@@ -50,6 +50,7 @@ class Document:
     binds: list[Synonym] = field(default_factory=list)
     aliases: list[Synonym] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    included: set[str] = field(default_factory=set)
     broken: list[str] = field(default_factory=list)
     """The machines and scenarios that were left out because they could not be read."""
 
@@ -67,3 +68,5 @@ class Model(NamedTuple):
     findings: tuple[Finding, ...]
     sources: Mapping[str, str]
     """The text of each file that holds part of the model or has a finding."""
+    included: frozenset[str] = frozenset()
+    """The files that those include."""

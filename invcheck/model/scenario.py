@@ -146,12 +146,16 @@ class Fragment(NamedTuple):
 
 
 class Ref(NamedTuple):
-    """`roles` pairs a lifeline or gate of the other scenario with a lifeline of this one."""
+    """`roles` pairs a lifeline or gate of the other scenario with a lifeline of this one.
+
+    `over` are the lifelines that it is drawn over, where the notation tells.
+    """
 
     scenario: str
     span: Span
     args: tuple[Argument, ...] = ()
     roles: tuple[tuple[str, str], ...] = ()
+    over: tuple[str, ...] = ()
 
 
 Statement = Message | Invariant | Given | Mark | Let | Lifecycle | Divider | Fragment | Ref

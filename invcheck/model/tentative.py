@@ -13,6 +13,12 @@ class Claim(Invariant):
     __slots__ = ()
 
 
+class Aside(Invariant):
+    """`{Ready}` among a note's words. If it does not resolve, it is data such as `{payload}`."""
+
+    __slots__ = ()
+
+
 class SharedMark(Mark):
     """`state=Ready` in a note across lifelines. It marks those whose machine has that state."""
 

@@ -30,7 +30,7 @@ TEXT_READERS = {
 XML_READERS = {**dict.fromkeys(_XMI, "xmi.reader"), ".scxml": "scxml.reader"}
 """Each has `read(document, data)`, since XML states its own encoding."""
 
-_MERMAID_SIGNS = (b"sequencediagram", b"statediagram")
+_MERMAID_SIGNS = (b"sequencediagram", b"statediagram", b"->>", b"[*]")
 _SIGNS = {
     **dict.fromkeys((".pu", ".iuml", ".wsd"), (b"@startuml",)),
     **dict.fromkeys(_MERMAID, _MERMAID_SIGNS),
@@ -39,7 +39,9 @@ _SIGNS = {
 }
 """Other kinds of file have these suffixes too. One that holds a model has one of the words."""
 
-_IN_MARKDOWN = rb"[\n>%-][ \t]*+(?:sequencediagram|statediagram|@startuml)|[`~]{3}.{0,24}uml"
+_IN_MARKDOWN = (
+    rb"[\n>%`-][ \t]*+(?:sequencediagram|statediagram|@startuml)|[`~]{3}.{0,24}(?:uml|mermaid)"
+)
 """Prose may have those words too."""
 
 _BLOCK = 2**20

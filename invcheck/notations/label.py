@@ -33,6 +33,11 @@ _PREFIX_STEP = re.compile(r"(?P<step>\+\+|--)\s*(?P<variable>[^\W\d]\w*)")
 _NEW = re.compile(rf"new\s+({NAME})(?:\s*\(\s*\))?")
 _DELETE = re.compile(r"delete\s+([^\W\d]\w*)")
 _VERB = re.compile(r"(?:(?P<verb>send|raise)\s+(?=[\w\"])|\^\s*)", re.IGNORECASE)
+_TYPED_FIRST = re.compile(
+    r"(?:(?:in|out|inout|const|final|unsigned)\s++)*+"
+    r"(?:(?:u?int\d*+|long|short|float|double|bool(?:ean)?|char|byte|string|\w+_t|[A-Z]\w*+)"
+    r"[\s*&]++)?([a-z_]\w*+)"
+)
 _TARGET = re.compile(rf"(?:self\.(?={NAME}\.))?({NAME})\.")
 
 
@@ -72,9 +77,14 @@ def read_trigger(text: Text, *, lenient: bool = False) -> Trigger:
         if not lenient and not parameter.text.isidentifier():
             hint = "to test its value, name it and add a guard"
             raise InputError(parameter.span, "a trigger's parameter is a name", hint)
-    return Trigger(
-        "event", name, tuple(p.text if p.text.isidentifier() else "" for p in parameters)
-    )
+    return Trigger("event", name, tuple(map(_parameter_name, parameters)))
+
+
+def _parameter_name(text: Text) -> str:
+    """In a diagram, a direction or a type may come first: `in n`, `const Speed& n`."""
+    if text.text.isidentifier():
+        return text.text
+    return typed[1] if (typed := _TYPED_FIRST.fullmatch(text.text)) else ""
 
 
 def read_guard(text: Text, *, lenient: bool = False) -> Guard:

@@ -20,9 +20,9 @@ _OPENING = re.compile(
     r"(?:(?P<fence>`{3,}+(?!.*`)|~{3,}+|:{3,}+(?=\s*+\{?(?i:mermaid)))"
     r"\s*+\{?\s*+\.?(?:kroki-|code-block\}\s*+)?(?P<language>\w*+)|(?P<bare>(?i:@startuml))"
     r"|(?P<tag><(?:div|pre)\s[^<>]{0,200}?class(?:Name)?=[\"'\w -]{0,99}?\bmermaid\b[^<>]*+>"
-    r"|\{(?:\{[<%]|%)\s*+mermaid\b[^{}]*+\}++))"
+    r"|\{(?:\{[<%]|%)\s*+mermaid\b[^{}]*+\}++|(?:<Mermaid\s[^<>`]{0,200}?)?(?:chart|value)=\{`))"
 )
-_CLOSING_TAG = r"</(?:div|pre)>|\{(?:\{[<%]|%)\s*+(?:/|end)\s*+mermaid"
+_CLOSING_TAG = r"</(?:div|pre)>|`\}|\{(?:\{[<%]|%)\s*+(?:/|end)\s*+mermaid"
 _OPTION = re.compile(r"\s*+:[\w-]++:(?:\s|$)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|--++)[ \t]*+")

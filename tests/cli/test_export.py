@@ -30,3 +30,11 @@ def test_wrong_use(tmp_path, capsys, arguments, message):
     assert run(["export", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert (tmp_path / "door.inv").read_text() == DOOR
+
+
+def test_an_included_file_is_not_written_over(tmp_path, capsys):
+    (tmp_path / "steps.iuml").write_text("a -> b : m")
+    (tmp_path / "story.puml").write_text("@startuml\n!include steps.iuml\n@enduml")
+    assert run(["export", "story.puml", "--to", "plantuml", "-o", "steps.iuml"]) == 2
+    assert "is not written over" in capsys.readouterr().err
+    assert (tmp_path / "steps.iuml").read_text() == "a -> b : m"

@@ -1,5 +1,6 @@
 import pytest
 
+from invcheck.notations.files import read_paths
 from tests.notations.drawings import found, machine_of, page, scenario_of
 
 
@@ -17,6 +18,8 @@ from tests.notations.drawings import found, machine_of, page, scenario_of
         ("<!--\n@startuml\na -> b : m\n@enduml\n-->", 3, 1),
         ("<Tabs>\n\t```mermaid\n\tsequenceDiagram\n\ta->>b: m\n\t```\n</Tabs>", 4, 2),
         ("```mermaid\n@startuml\na -> b : m\n@enduml\n```", 3, 1),
+        ("<Mermaid chart={`\nsequenceDiagram\na->>b: m\n`} />", 3, 1),
+        ("<Mermaid\n  chart={`sequenceDiagram\na->>b: m`}\n/>", 3, 1),
         ("```{mermaid}\n:caption: Words\nsequenceDiagram\na->>b: m\n```", 4, 1),
         ('<pre class="wide mermaid">sequenceDiagram\n\n a-&gt;&gt;b: m</pre>\nc->>d: n', 3, 2),
         ("<div class=mermaid>\n```mermaid\nsequenceDiagram\na->>b: m\n```\n</div>", 4, 1),
@@ -61,3 +64,12 @@ def test_the_nearest_heading_names_a_machine(heading):
 def test_a_broken_block_does_not_hide_the_next():
     document = page("```mermaid\n%%{init\n```\n```mermaid\nstateDiagram\nA --> B\n```")
     assert (found(document), len(document.machines)) == ([("input", 2)], 1)
+
+
+@pytest.mark.parametrize("body", ["sequenceDiagam\na->>b: m", "a-->>b: m", "[*] --> Idle"])
+def test_a_diagram_without_its_header_is_reported(tmp_path, body):
+    (tmp_path / "page.md").write_text(f"```mermaid\n{body}\n```")
+    (tmp_path / "alone.mmd").write_text(f"\n{body}")
+    (tmp_path / "other.mmd").write_text("flowchart\nA[*] --> B")
+    findings = [each for document in read_paths([tmp_path]) for each in found(document)]
+    assert findings == [("not-understood", 2)] * 2

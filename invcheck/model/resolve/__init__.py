@@ -32,7 +32,8 @@ def resolve(documents: Sequence[Document]) -> Model:
             systems[name] = typed_system(system._replace(name=name), catalog, machines)
     findings = {(found.rule, found.span, found.message): found for found in catalog.findings}
     sources = {document.file: document.text for document in documents if _matters(document)}
-    return Model(machines, scenarios, systems, tuple(findings.values()), sources)
+    included = frozenset(file for document in documents for file in document.included)
+    return Model(machines, scenarios, systems, tuple(findings.values()), sources, included)
 
 
 def _machines(catalog: Catalog) -> dict[str, Machine]:

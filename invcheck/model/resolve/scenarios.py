@@ -32,7 +32,7 @@ from invcheck.model.scenario import (
     Statement,
 )
 from invcheck.model.source import Formula, Guard, InputError, Prose, Span
-from invcheck.model.tentative import Claim
+from invcheck.model.tentative import Aside, Claim
 from logic.errors import did_you_mean
 from logic.fold import all_of, any_of
 from logic.limits import make_room
@@ -172,6 +172,8 @@ class _Expansion:
         try:
             formula = typed(formula, scope, BOOL)
         except InputError as error:
+            if isinstance(statement, Aside):
+                return
             line, hint = self.lifelines.get(lifeline), error.hint
             if line and not line.machine:
                 hint = f"`{written}` has no machine, so it has no variables or states"
@@ -254,6 +256,7 @@ class _Expansion:
         if lenient:
             found = scenarios.candidates(ref.scenario, ref.span.file, lenient=True)
             if len(found) != 1 or found[0] in frame.chain:
+                self._warn_unfollowed(ref, found, frame)
                 yield ref
                 return
         name = scenarios.find(ref.scenario, ref.span, lenient=lenient)
@@ -277,6 +280,14 @@ class _Expansion:
         finally:
             sizes[name] = max(sizes[name], self.size - before)
         yield Fragment("ref", (operand,), ref.span, names=(name,))
+
+    def _warn_unfollowed(self, ref: Ref, found: list[str], frame: _Frame) -> None:
+        """Only what it would do to a machine is missed."""
+        with_machine = {name for name, (_, scope) in frame.objects.items() if scope}
+        if with_machine.intersection(ref.over or with_machine):
+            why = ("names no scenario", "leads back here", "names several")[min(len(found), 2)]
+            hint = "" if found else did_you_mean(ref.scenario, self.catalog.scenarios.unique)
+            self.catalog.warn(ref.span, f"`{ref.scenario}` {why}, so this `ref` is left out", hint)
 
     def _check_size(self, name: str, ref: Ref, frame: _Frame) -> None:
         if name in frame.chain:

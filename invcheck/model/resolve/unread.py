@@ -35,6 +35,7 @@ def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
             named = (kept.get(loose(name)) for name in action.variables)
             changed = tuple(name for name in named if name and name not in forgotten)
             if changed:
+                forgotten.update(changed)
                 yield Forget(changed, action.span)
             if changed and action.span[:2] not in warned:
                 message = f"this is not read as an assignment, so `{changed[0]}` gets any value"

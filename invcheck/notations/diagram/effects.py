@@ -17,7 +17,7 @@ ASSIGNMENT = re.compile(r":=|[-+]=|\w\+\+(?<!\b[cC]\+\+)")
 _BETWEEN = re.compile(r"[;,·\v\n]")
 _OPERATORS = (*"=+-*/%&|<>?:.", " and", " or")
 _WRITTEN = (
-    r"(?<!\w)([^\W\d]\w*+)\s*+(?:\[[^\[\]]*+\]\s*+)*+(?:(?:[-+*/%:|&^]|<<|>>)?=(?!=)|\+\+|←"
+    r"(?<!\w)([^\W\d]\w*+)'?\s*+(?:\[[^\[\]]*+\]\s*+)*+(?:(?:[-+*/%:|&^]|<<|>>)?=(?!=)|\+\+|[←≔]"
     r"|--(?![->]|(?<=\s--)\s++\w))"
     r"|(?:\+\+|--)([^\W\d]\w*)"
 )
@@ -26,6 +26,11 @@ _CHANGES = (
 )
 _ASSIGNED = rf"{_WRITTEN}|(?<!\w)([^\W\d]\w*+)\s*+<-\s"
 _CHANGED = rf"\b(?i:{_CHANGES})\s++(?:the\s++)?([^\W\d]\w*+)"
+_ONLY_READS = re.compile(
+    r"(?:show|display|print|log|report|announce|notify|tell|send|emit|publish|reply|respond"
+    r"|check|verify|validate|compare|read|wait)s?\b",
+    re.IGNORECASE,
+)
 
 
 def possible_assignment(text: Text, *, in_words: bool = True) -> tuple[Action, ...]:
@@ -42,9 +47,17 @@ def read_effect(text: Text) -> tuple[Action, ...]:
         text = text[1:-1]
     actions: list[Action] = []
     for part in map(unbroken, _statements(text)):
-        actions.append(_action(part))
-        actions += possible_assignment(part) if isinstance(actions[-1], Call) else ()
+        action = _action(part)
+        actions += (action, *_side_effect(action, part)) if isinstance(action, Call) else (action,)
     return tuple(actions)
+
+
+def _side_effect(call: Call, text: Text) -> tuple[Action, ...]:
+    """An action in words may change any variable that it names, unless its verb only reads."""
+    if call.name.isidentifier() or _ONLY_READS.match(call.name):
+        return possible_assignment(text)
+    named = _names_in(Text(call.name, text.start), r"(?<!\w)(?!a \w\w\w)([^\W\d]\w*+)")
+    return (MayAssign(named, text.span), *possible_assignment(text))
 
 
 def _statements(text: Text) -> list[Text]:

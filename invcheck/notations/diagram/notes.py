@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from invcheck.model.scenario import Given, Invariant, Mark, Statement
 from invcheck.model.source import Formula, InputError, Oversize, Span
-from invcheck.model.tentative import Claim, SharedMark
+from invcheck.model.tentative import Aside, Claim, SharedMark
 from invcheck.notations.diagram.markup import LINE_BREAK, bare_name, unbroken
 from invcheck.notations.diagram.sheet import Sheet
 from invcheck.notations.scanning import Text, read_formula
@@ -13,14 +13,19 @@ from invcheck.notations.scanning import Text, read_formula
 _OPERATOR = re.compile(r"[<>≤≥≠∧∨¬∀∃]|[=!]=|&&|\|\||^(?:forall|exists)\b")
 _GIVEN = re.compile(r"given\s", re.IGNORECASE)
 _CLAIMED = re.compile(
-    r"(?:state\s+)?(?:(?:invariant|assert(?:ion)?)(?:\s*+:|(?=[\s{(]))|inv\s*+(?::|(?=\{)))", re.I
+    r"(?:state\s+)?(?:(?:invariant|assert(?:ion)?)(?:\s*+:|(?=[\s{(]))|inv\s*+(?::|(?=\{)))"
+    r"|(?:<<|«)\s*+(?:state\s*+)?invariant\s*+(?:>>|»)",
+    re.I,
 )
 _BRACED = re.compile(r"(?<![$#{])\{([^{}]++)\}")
 _STATE_IS = re.compile(r"(?:(?:current|new)\s+)?(state|status)\s*+(?::=|==?|:)\s*+(?=\S)", re.I)
+_ARROW = re.compile(r"(?<!-)-++>|=>|[→⇒⟶]")
+_BECOMES = re.compile(rf"(?i:(?:current |new )?(?:state|status)\s*+:?\s*+)?(?:{_ARROW.pattern})")
+_LEAD_IN = ("State", "Status", "From", "Transition", "Transitions", "Goes", "Moves", "Now", "Then")
 _NOW_IN = re.compile(
     r"^(?:(?:is )?(?:now )?in (?:the )?state|(?:the )?state is(?: now)?):? (?=\S)", re.I
 )
-_ARROW = re.compile(r"(?<!-)-++>|=>|[→⇒⟶]")
+_REMARK = re.compile(r"\([^()]*\)")
 _LONGEST_NAME = 80
 
 
@@ -71,6 +76,8 @@ def read_note(lifeline: str, text: Text, span: Span, sheet: Sheet) -> Iterator[S
             meant = len(lines) == 1 or _has_operator(line[1:].masked())
             if meant and (formula := braced_formula(line, sheet)):
                 yield Invariant(lifeline, formula, span)
+            elif not meant and line.text.endswith("}") and (formula := _parsed(line[1:-1])):
+                yield Aside(lifeline, formula, span)
         elif _GIVEN.match(line.text):
             yield from _given(lifeline, line, span)
         elif formula := _claimed(line):
@@ -155,10 +162,15 @@ def _given(lifeline: str, line: Text, span: Span) -> Iterator[Statement]:
 def _marks(lifeline: str, line: str, span: Span, *, alone: bool) -> Iterator[Mark]:
     stated = _STATE_IS.match(line)
     words = line[stated.end() :] if stated else line
+    if becomes := _BECOMES.match(line):
+        words = line[becomes.end() :]
     if _ARROW.search(words):
         for clause in re.split(r"[,;]|\.\s|\s(?:and|or|then)\s", words):
             if chain := _chain(_ARROW.split(clause)):
                 yield Mark(lifeline, chain, span)
+    elif becomes:
+        if name := " ".join(_name_from(_words_in(words))):
+            yield Mark(lifeline, (name,), span)
     elif stated:
         name = bare_name(re.split(r"[,;(]|\s[-–—]\s", words)[0].rstrip(". "))
         several = re.search(r"[|/]|\sor\s", name)
@@ -170,12 +182,16 @@ def _marks(lifeline: str, line: str, span: Span, *, alone: bool) -> Iterator[Mar
 
 def _chain(parts: list[str]) -> tuple[str, ...]:
     """The names in `it goes from A -> B -> C at once`."""
-    words = [re.findall(r"\w[\w.-]*(?<![.-])", re.sub(r"\([^()]*\)", "", part)) for part in parts]
+    words = list(map(_words_in, parts))
     if len(parts) < 2 or not all(words):
         return ()
-    first = re.findall(r"\w[\w.-]*(?<![.-])", re.sub(r"\([^()]*\)", "", parts[0]).split(":")[-1])
+    first = _words_in(_REMARK.sub("", parts[0]).split(":")[-1])
     names = [_name_from(first[::-1] or words[0][::-1])[::-1], *words[1:-1], _name_from(words[-1])]
     return tuple(" ".join(name) for name in names)
+
+
+def _words_in(text: str) -> list[str]:
+    return re.findall(r"\w[\w.-]*(?<![.-])", _REMARK.sub("", text))
 
 
 def _name_from(words: list[str]) -> list[str]:
@@ -187,4 +203,4 @@ def _name_from(words: list[str]) -> list[str]:
 
 
 def _is_capitalised(word: str) -> bool:
-    return word.istitle() and word.isalpha() and word not in ("State", "Status", "From")
+    return word.istitle() and word.isalpha() and word not in _LEAD_IN

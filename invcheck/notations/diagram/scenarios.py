@@ -92,9 +92,9 @@ class ScenarioSheet(Sheet):
         else:
             self.add(*read_wide_note(lifelines, plain(text), span, self))
 
-    def refer(self, text: Text, span: Span) -> None:
+    def refer(self, lifelines: Sequence[str], text: Text, span: Span) -> None:
         wording = read_wording(text)
-        self.add(Ref(wording.name, span, wording.args))
+        self.add(Ref(wording.name, span, wording.args, over=tuple(lifelines)))
 
     def open(self, operator: str, caption: Text, span: Span) -> None:
         """Start a frame. An annotation on the line above gives it another operator."""

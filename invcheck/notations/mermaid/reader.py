@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from invcheck.model.document import Document
+from invcheck.model.findings import finding
 from invcheck.model.source import InputError
 from invcheck.notations.diagram.sheet import Origin, Source, source_of
 from invcheck.notations.scanning import Text
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _HEADER = re.compile(r"(?:(?P<state>stateDiagram(?:-v2)?)|sequenceDiagram)\b\s*+;?", re.IGNORECASE)
 _ACCESSIBILITY = re.compile(r"acc(?:Title|Descr)\s*+[:{]", re.IGNORECASE)
+_OUR_ARROW = re.compile(r"\[\*\]\s*+-->|[\w ]++--?>>[\w +-]++:")
 _TITLE = re.compile(r"title(?:\s*+:|\s++(?![-<:]))", re.IGNORECASE)
 
 
@@ -35,6 +37,12 @@ def read_source(document: Document, source: Source) -> None:
     at = first if first is None or _HEADER.match(lines[first].text) else _late_header(lines)
     header = None if at is None else _HEADER.match(lines[at].text)
     if at is None or not header:
+        if first is not None and any(_OUR_ARROW.match(line.text) for line in lines):
+            message = "this diagram is left out, as its first line does not say what kind it is"
+            hint = "start it with `sequenceDiagram` or `stateDiagram-v2`"
+            document.findings.append(
+                finding("not-understood", lines[first].span, message, help=hint)
+            )
         return
     reader = _reader(bool(header["state"]), document, Origin(lines[at].span, source.heading))
     if first is not None and first < at:

@@ -64,10 +64,12 @@ class _Return(Exception):
     """Carries the value of a `!return`."""
 
 
-def preprocessed(lines: list[Text], warnings: list[Finding]) -> list[Text]:
+def preprocessed(lines: list[Text], warnings: list[Finding], included: set[str]) -> list[Text]:
+    """The lines that result. The files that were opened for them are added to `included`."""
     make_room(20 * MOST_DEPTH)
     preprocessor = _Preprocessor(lines[0].span, warnings)
     preprocessor.run(program_of(lines))
+    included.update(path.as_posix() for path, _ in preprocessor.included)
     return preprocessor.output
 
 
@@ -79,7 +81,7 @@ class _Preprocessor:
         self._globals: dict[str, Value] = {}
         self._locals: dict[str, Value] | None = None
         self._macros: dict[str, list[_Macro]] = {}
-        self._included = {(Path(place.file).resolve(), "")}
+        self.included = {(Path(place.file).resolve(), "")}
         self._place = place
         self._borrowed = 0
         """How many calls and includes lie between the diagram and the line being run."""
@@ -258,9 +260,9 @@ class _Preprocessor:
 
     def _include(self, step: Step) -> None:
         path, part = located(self._expanded(step.rest), step.line.start.file)
-        if (path, part) in self._included and step.word not in ("include_many", "includesub"):
+        if (path, part) in self.included and step.word not in ("include_many", "includesub"):
             return
-        self._included.add((path, part))
+        self.included.add((path, part))
         lines = included_lines(path, part, subpart=step.word == "includesub")
         self._spend(len(lines))
         try:

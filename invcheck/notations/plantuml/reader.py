@@ -41,7 +41,7 @@ def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
     if any(line.text.startswith("!") for line in lines):
         from invcheck.notations.plantuml.preprocessor import preprocessed
 
-        lines = preprocessed(lines, warnings)
+        lines = preprocessed(lines, warnings, document.included)
     errors: list[InputError] = []
     statements = outline(lines, errors)
     titles = [statement.body for statement in statements if statement.word == "title"]

@@ -177,7 +177,7 @@ class SequenceReader:
         side, over = found["side"].lower(), line.group(found, "over")
         lifelines = [self._lifeline(name) for name in over.split(",")]
         if word == "ref":
-            self.sheet.refer(body, line.span)
+            self.sheet.refer(lifelines, body, line.span)
             return True
         if not lifelines and side in ("left", "right"):
             ends = sorted(filter(None, self._latest), key=self._columns.__getitem__)

@@ -6,9 +6,23 @@ from functools import cached_property
 from invcheck.model.findings import Finding, finding
 from invcheck.model.source import InputError, Span
 from invcheck.notations.xmltree import Element, XmlFile, composed, tag
+from logic.errors import did_you_mean
 
 STATES = ("state", "parallel", "final")
 
+_ATTRIBUTES = {
+    "scxml": "initial version datamodel binding",
+    "state": "initial",
+    "history": "type",
+    "transition": "event cond target type",
+    "data": "expr src",
+    "assign": "location expr",
+    "send": "event eventexpr target targetexpr type typeexpr idlocation delay delayexpr namelist",
+    "cancel": "sendid sendidexpr",
+}
+"""Where one of these is misspelt, the element means something else."""
+
+_LABELS = ("id", "name", "label", "description", "profile")
 _OTHER_DOCUMENTS = ("content", "data", "assign")
 
 
@@ -29,6 +43,14 @@ class Chart(XmlFile):
             if (earlier := self.by_id.setdefault(name, element)) is not element:
                 message = f"the id `{name}` is already used on line {self.place(earlier).line}"
                 raise InputError(self.place(element), message)
+
+    def warn_of_unknown_attributes(self) -> None:
+        for element in self.all(*_ATTRIBUTES):
+            known = _ATTRIBUTES[self.kind(element)].split()
+            for name in map(str, element.attrib):
+                if name not in (*known, *_LABELS) and not name.startswith("{"):
+                    message = f"`<{tag(element)}>` has no attribute `{name}`, so it is left out"
+                    self.warn(element, message, did_you_mean(name, known))
 
     def kind(self, element: Element) -> str:
         """Its tag, or nothing for an element of another namespace."""

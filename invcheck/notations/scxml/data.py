@@ -12,7 +12,7 @@ from invcheck.notations.scxml.expressions import Typer, Unreadable, is_malformed
 from invcheck.notations.xmltree import Element, composed
 from logic.inference import infer_sorts
 from logic.sorts import BOOL, INT, REAL, UNTYPED, Sort
-from logic.terms import App, Term, Var, variables_in
+from logic.terms import App, Const, Term, Var, variables_in
 from logic.typecheck import Scope, fits
 
 _READ_LANGUAGES = ("", "ecmascript", "null")
@@ -22,7 +22,10 @@ _DEFINES_FUNCTION = re.compile(r"\bfunction\b|=>")
 
 
 class DataModel:
-    """`sorts` has the variables that we follow. A formula that reads any other is unreadable."""
+    """`sorts` has the variables that we follow. A formula that reads any other is unreadable.
+
+    Those that are `free` change where we cannot follow them, so a scenario finds any value there.
+    """
 
     def __init__(self, chart: Chart):
         self._chart = chart
@@ -41,6 +44,7 @@ class DataModel:
         functions = (text for text in texts if _DEFINES_FUNCTION.search(text))
         self._behind_calls = [name for text in functions for name in code.assigned(text)]
         self.sorts: dict[str, Sort] = {}
+        self.free: dict[str, Sort] = {}
         self._typer = Typer(self.sorts, {chart.id_of[state] for state in chart.all(*STATES)})
         self._infer(list(self._values(scripts)))
 
@@ -118,6 +122,11 @@ class DataModel:
         unfollowed = {name for test in tests for name in self.touched_by(test)}
         unfollowed.update(name for each in chart.all("invoke") for name in self.written_in(each))
         terms = [(name, parsed(text)) for name, text in values if name in self.declared]
+        self.free = {
+            name: REAL if term.sort.numeric else term.sort
+            for name, term in terms[::-1]
+            if name in unfollowed and isinstance(term, Const)
+        }
         terms = [(name, term) for name, term in terms if name not in unfollowed]
         self._spread(terms)
         tests += [

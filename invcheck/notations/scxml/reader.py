@@ -65,6 +65,7 @@ class _MachineReader:
         chart, span = self.chart, self.chart.place(self.chart.root)
         if not chart.children(chart.root, *STATES):
             raise InputError(span, "the chart has no state")
+        chart.warn_of_unknown_attributes()
         start = self._declare()
         self._inside(
             chart.root, (*start, *self.content.block(chart.children(chart.root, "script")))
@@ -88,7 +89,7 @@ class _MachineReader:
         """Declare the variables, and return the assignments that give them their first values."""
         chart = self.chart
         declarations = {attribute(each, "id"): each for each in reversed(chart.all("data"))}
-        for name, sort in self.data.sorts.items():
+        for name, sort in (self.data.sorts | self.data.free).items():
             span = chart.place(declarations.get(name, chart.root))
             self.variables[name] = Variable(name, sort, span, declared=name in declarations)
         early = chart.all("data") if not self.binds_late else self._data_of(chart.root)

@@ -160,7 +160,7 @@ def test_message(label, name, others, arguments):
 @pytest.mark.parametrize(
     ("label", "reading"),
     [
-        (r"paid\n* unlock()\n• start timer 5 s", "paid / Call unlock; Call start timer 5 s"),
+        (r"paid\n* unlock()\n• show 5 s", "paid / Call unlock; Call show 5 s"),
         (r"one of:\n* red", "one of: * red"),
         ("② pay", "pay"),
     ],

@@ -156,6 +156,14 @@ def test_a_variable_that_a_condition_changes_is_not_followed(tmp_path):
     arrows = '<transition event="e" cond="++n > 2"/><transition event="f" cond="n == 0"/>'
     chart = load(tmp_path, f'<state id="a">{arrows}</state>', n="0").machines["chart"]
     assert [type(arrow.guard) for arrow in chart.transitions[1:]] == [Prose, Prose]
+    assert (chart.variables[0].name, chart.variables[0].initial) == ("n", None)
+
+
+def test_an_unknown_attribute_is_reported(tmp_path):
+    body = '<state id="a" xmlns:e="e" e:x="1"><transition name="t" event="e" taget="a"/></state>'
+    assert [(found.message, found.help) for found in load(tmp_path, body).findings] == [
+        ("`<transition>` has no attribute `taget`, so it is left out", "did you mean `target`?")
+    ]
 
 
 @pytest.mark.parametrize(
