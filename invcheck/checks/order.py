@@ -1,7 +1,7 @@
 """What a scenario's runs refuse or allow: `message-order`, `impossible-given`, `forbidden-scenario`
 and `dead-operand`. Each finding comes with the lifelines that it blames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from invcheck.checks.faults import fault_finding
@@ -68,7 +68,8 @@ class OrderRules:
         now = mending.situation(self.matcher, attempt, who, event)
         where = listed(" and ".join(each) or "ended" for each in now.states) if now.states else ""
         details = [("owes first", listed(now.owes))] if now.owes else []
-        details += [("does not fire", _arrow_text(arrow)) for arrow in now.fails[:4]]
+        faults = {fault.span[:2]: fault.rule for fault in self.matcher.sets.faults}
+        details += [("does not fire", _arrow_text(arrow, faults)) for arrow in now.fails[:4]]
         details += [("could take", quoted(now.accepts))] if now.accepts else []
         first = attempt.stage.phases[0]
         advice = ""
@@ -222,7 +223,10 @@ class OrderRules:
                 yield finding("dead-operand", guard.span, message)
 
 
-def _arrow_text(arrow: Transition) -> str:
+def _arrow_text(arrow: Transition, faults: Mapping[tuple[str, int], str]) -> str:
     guard = arrow.guard
+    if rule := faults.get(arrow.span[:2]):
+        why = f"the {rule} error there" + (", or for its guard" if guard else "")
+        return f"the transition on line {arrow.span.line}, for {why}"
     why = "arguments or predicates" if guard is None else f"[{getattr(guard, 'text', 'else')}]"
     return f"the transition on line {arrow.span.line}, for its {'guard ' if guard else ''}{why}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from invcheck.model.findings import Step
-from invcheck.model.machine import TOP, Transition
+from invcheck.model.machine import Transition
 from invcheck.search.frontier import Frontier
 from invcheck.search.matching.edges import Line
 from invcheck.search.matching.matcher import Matcher
@@ -59,9 +59,8 @@ def situation(matcher: Matcher, attempt: Attempt, who: int, event: str = "") -> 
             continue
         unseen = (event, *stepper.machine.internal)
         found.accepts.extend(name for name in stepper.expected(config) if name not in unseen)
-        routes = (
-            r for s in (*config.active, TOP) for r in stepper.routes.of(s).events.get(event, ())
-        )
+        sources = stepper.chart.sources(config.active)
+        routes = (r for source in sources for r in stepper.routes.of(source).events.get(event, ()))
         found.fails.extend(stepper.chart.arrow(route.segments[0].arrows[0]) for route in routes)
     return Situation._make(list(dict.fromkeys(each)) for each in found)
 

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import count
 from typing import Literal, NamedTuple
 
-from invcheck.model.machine import TOP
 from invcheck.search.systems.cycles import components_in
 from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.locals import ABSENT, STARTING, LocalMove
@@ -70,7 +69,9 @@ class Standings:
         if config is None:
             return "first"
         chart = self._own.stepper.chart
-        arrows = (chart.arrow(at) for each in (*config.active, TOP) for at in chart.outgoing[each])
+        arrows = (
+            chart.arrow(at) for each in chart.sources(config.active) for at in chart.outgoing[each]
+        )
         if all(target == arrow.source for arrow in arrows for target in arrow.targets):
             return "finished"
         return "first" if config.active in self._first else "waiting"

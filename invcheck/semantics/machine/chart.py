@@ -98,6 +98,28 @@ class Chart:
         parents = {self.vertex[state].parent for state in active}
         return tuple(state for state in active if state not in parents)
 
+    def sources(self, active: tuple[str, ...]) -> tuple[str, ...]:
+        """Whose transitions may fire: the states' and the machine's own, unless it has ended."""
+        running = any(self.vertex[state].kind == "state" for state in active)
+        return (*active, TOP) if running else ()
+
+    def joined_with(self, at: int) -> list[int]:
+        """The transitions that are taken together with this one, itself among them.
+
+        An exit point joins those without a label, if each comes from another region of its state.
+        """
+        point = next((self.vertex[target] for target in self.arrow(at).targets), None)
+        if not point or point.kind != "exitpoint":
+            return self.incoming[point.id] if point and point.kind == "join" else [at]
+        regions = {
+            other: self.place[self.child_toward(point.parent, arrow.source)]
+            for other in self.incoming[point.id]
+            if ((arrow := self.arrow(other)).bare or not (arrow.triggers or arrow.guard))
+            and self.vertex[arrow.source].kind == "state"
+            and self.encloses(point.parent, arrow.source)
+        }
+        return [*regions] if at in regions and len(set(regions.values())) == len(regions) else [at]
+
     def splits(self, vertex: str) -> bool:
         """Whether all of the pseudostate's transitions are taken together."""
         own = self.vertex[vertex]
@@ -140,7 +162,7 @@ class Chart:
         ends = [self.child_toward(owner, end) for end in (*sources, *inward)]
         regions = tuple(dict.fromkeys(self.place[end] for end in ends))
         whole = not ends or any(map(self.on_border, ends))
-        crosses = bool(sources) and len(regions) > 1 and not whole
+        crosses = bool(sources and inward) and len(regions) > 1 and not whole
         leaves = self.machine.dialect.leaves_parallel and len(self.regions[owner]) > 1
         if owner != TOP and (crosses or (leaves and not self._from_pseudostate(sources))):
             return self._around(self.vertex[owner].parent, targets, [owner])

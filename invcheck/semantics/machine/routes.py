@@ -155,12 +155,10 @@ class Routes:
         guards = [self.guard(at, trigger)]
         if trigger.condition:
             guards.insert(0, ((Test(trigger.condition.term, trigger.condition),), True))
-        together = [at]
-        if arrow.targets and chart.vertex[arrow.targets[0]].kind == "join":
-            together = chart.incoming[arrow.targets[0]]
-            if not arrow.triggers and any(chart.arrow(other).triggers for other in together):
-                return
-            guards += [self.guard(other, COMPLETION) for other in together if other != at]
+        together = chart.joined_with(at)
+        if not arrow.triggers and any(chart.arrow(other).triggers for other in together):
+            return
+        guards += [self.guard(other, COMPLETION) for other in together if other != at]
         others = tuple(chart.arrow(other).source for other in together if other != at)
         others = tuple(other for other in others if chart.vertex[other].kind == "state")
         pending = [Route(arrow.source, trigger, (chart.segment(*together),), tuple(guards), others)]

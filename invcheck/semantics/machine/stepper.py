@@ -121,7 +121,7 @@ class Stepper:
     ) -> list[Outcome]:
         """The steps that may happen unprompted: only `timers`, none of them, or by default all."""
         outcomes: list[Outcome] = []
-        for state in (*moment.config.active, TOP):
+        for state in self.chart.sources(moment.config.active):
             for route in self.routes.of(state).optional:
                 if timers is None or timers == (route.trigger.kind == "after"):
                     self._try_optional(Progress(self, moment, world), route, outcomes)
@@ -151,7 +151,7 @@ class Stepper:
 
     def expected(self, config: Config) -> list[str]:
         """The events for which an active state has a transition."""
-        states = (*config.active, TOP)
+        states = self.chart.sources(config.active)
         return list(
             dict.fromkeys(name for state in states for name in self.routes.of(state).events)
         )
@@ -207,7 +207,7 @@ class Stepper:
         key = tuple(progress.current.values()), event
         if key not in self._candidates:
             active = key[0]
-            routes = [route for state in (*active, TOP) for route in self._taking(state, event)]
+            routes = [r for state in self.chart.sources(active) for r in self._taking(state, event)]
             deferring = [state for state in active if event in self.chart.vertex[state].defers]
             self._candidates[key] = routes, deferring
         return self._candidates[key]
