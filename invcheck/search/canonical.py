@@ -82,6 +82,8 @@ def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: Wo
         if any(len(part) > 1 or len(part[0].variables) > 1 for part in parts):
             parts = _relevant(terms, _projected(terms, [fact for part in parts for fact in part]))
         known = [fact for part in parts for fact in part]
+        # Long sums in the values are work too, though no question is asked about them.
+        world.solver.spent += (sum(term.size for term in terms) - len(terms)) // 8
         if sum(term.size for term in (*terms, *known)) > _MOST_SIZE or len(points) > _MOST_SPLIT:
             raise TooComplex
         if var := _to_split(terms, sorts, parts):

@@ -27,9 +27,11 @@ from logic.fold import (
 from logic.graphs import components
 from logic.solver import Solver
 from logic.sorts import Number, Value
-from logic.terms import FALSE, TRUE, ZERO, Const, Quant, Term, Var, conjuncts, subterms
+from logic.terms import FALSE, TRUE, ZERO, App, Const, Quant, Term, Var, conjuncts, subterms
+from logic.typecheck import fits
 
 _MOST_CANDIDATES = 24
+_MOST_ENTRIES = 8
 _EDGES_AHEAD = 2
 _MOST_AHEAD = 6
 _COST_OF_A_QUESTION = 15
@@ -42,33 +44,34 @@ Bound = Number | float
 class Guess:
     """Linear equations, bounds, remainders and given candidates that all samples so far satisfy.
 
-    No sample can judge a candidate about a map or with a quantifier. Those are `assumed` until Z3
-    fails to show that an edge keeps them.
+    Its `numbers` are parameters, and of a map some entries and their sum. No sample can judge a
+    candidate about a map or with a quantifier. Those are `assumed` until Z3 fails to show that an
+    edge keeps them.
     """
 
-    def __init__(self, parameters: Sequence[Var], candidates: Collection[Term]):
-        self.numbers = [var for var in parameters if var.sort.numeric]
+    def __init__(self, numbers: Sequence[Term], candidates: Collection[Term]):
+        self.numbers = numbers
         self.assumed = [each for each in candidates if _is_beyond_samples(each)]
         self.candidates = [each for each in candidates if each not in self.assumed]
         self.sampled: Term = FALSE
         self.bounds: dict[tuple[Term, int], Bound] = {}
-        """For a parameter and a sign, the most that their product is."""
-        self._first: dict[Var, Number] = {}
-        self._equations: list[dict[Var, Fraction]] = [{var: Fraction(1)} for var in self.numbers]
+        """For a number and a sign, the most that their product is."""
+        self._first: dict[Term, Number] = {}
+        self._equations: list[dict[Term, Fraction]] = [{var: Fraction(1)} for var in self.numbers]
         self._strides = {var: 0 for var in self.numbers if var.sort.kind == "int"}
-        self._widenings: dict[tuple[Var, int], int] = defaultdict(int)
+        self._widenings: dict[tuple[Term, int], int] = defaultdict(int)
 
     @property
     def formula(self) -> Term:
         return all_of([self.sampled, *self.assumed]) if self.assumed else self.sampled
 
     def admit(
-        self, sample: dict[Var, Value], limits: dict[tuple[Var, int], Bound], stops: list[Number]
+        self, sample: dict[Term, Value], limits: dict[tuple[Term, int], Bound], stops: list[Number]
     ) -> None:
         """Weaken the guess for a sample. `limits` are bounds that the sample's edge keeps."""
-        constants = {var: Const(value, var.sort) for var, value in sample.items()}
+        constants = {v: Const(value, v.sort) for v, value in sample.items() if isinstance(v, Var)}
         self.candidates = [c for c in self.candidates if substitute(c, constants) is TRUE]
-        numbers = {var: number_of(constants[var]) or 0 for var in self.numbers}
+        numbers = {each: number_of(Const(sample[each])) or 0 for each in self.numbers}
         self._first = self._first or numbers
         self._solve({var: numbers[var] - self._first[var] for var in numbers})
         for var, number in numbers.items():
@@ -80,7 +83,7 @@ class Guess:
         self.sampled = TRUE
         self.bounds = dict.fromkeys(((var, s) for var in self.numbers for s in (1, -1)), inf)
 
-    def _solve(self, offset: dict[Var, Number]) -> None:
+    def _solve(self, offset: dict[Term, Number]) -> None:
         """Keep those combinations of the equations that hold at this offset from the first."""
         for var in self._strides:
             self._strides[var] = gcd(self._strides[var], int(offset[var]))
@@ -93,7 +96,7 @@ class Guess:
                 other[var] = other.get(var, Fraction(0)) - factor * error / scale
 
     def _widen(
-        self, side: tuple[Var, int], value: Number, limit: Bound, stops: list[Number]
+        self, side: tuple[Term, int], value: Number, limit: Bound, stops: list[Number]
     ) -> None:
         if side in self.bounds and value <= self.bounds[side]:
             return
@@ -133,7 +136,8 @@ def inferred(graph: Graph, space: Space, solver: Solver, budget: int) -> dict[in
     ]
     rank = {location: -at for at, location in enumerate(order)}
     shared, stops, ahead = _candidates(graph), _stops(graph), _tests_ahead(graph)
-    guesses = {at: _first_guess(graph, at, space, [*shared, *ahead[at]]) for at in order}
+    keys = _keys(graph)
+    guesses = {at: _first_guess(graph, at, space, [*shared, *ahead[at]], keys) for at in order}
     guesses[START].give_up()
     queue, queued = [(rank[START], START)], {START}
     while queue:
@@ -152,13 +156,31 @@ def inferred(graph: Graph, space: Space, solver: Solver, budget: int) -> dict[in
     return defaultdict(lambda: FALSE, {at: guess.formula for at, guess in guesses.items()})
 
 
-def _first_guess(graph: Graph, at: int, space: Space, shared: list[Term]) -> Guess:
+def _first_guess(
+    graph: Graph, at: int, space: Space, shared: list[Term], keys: list[Term]
+) -> Guess:
     point, parameters = graph.locations[at]
     if point is None or graph.goal_at(at) is not None:
         return Guess((), ())
     candidates = [*(part for hint in space.hints(point.state) for part in conjuncts(hint)), *shared]
     usable = (c for c in candidates if c.variables and c.variables.issubset(parameters))
-    return Guess(parameters, dict.fromkeys(usable))
+    numbers = [number for var in parameters for number in _numbers_in(var, keys)]
+    return Guess(numbers, dict.fromkeys(usable))
+
+
+def _numbers_in(parameter: Var, keys: list[Term]) -> list[Term]:
+    if parameter.sort.kind != "map" or not parameter.sort.parts[1].numeric:
+        return [parameter] if parameter.sort.numeric else []
+    own = [key for key in keys if fits(key.sort, parameter.sort.parts[0])]
+    entries = [fold("select", (parameter, key)) for key in own[:_MOST_ENTRIES]]
+    return [*entries, fold("+", tuple(entries))] if len(entries) > 1 else entries
+
+
+def _keys(graph: Graph) -> list[Term]:
+    """The constants at which maps are read or written."""
+    terms = subterms(*(term for edge in graph.edges for term in (edge.condition, *edge.values)))
+    uses = (term for term in terms if isinstance(term, App) and term.op in ("select", "store"))
+    return list(dict.fromkeys(use.args[1] for use in uses if isinstance(use.args[1], Const)))
 
 
 def _follow(
@@ -170,8 +192,10 @@ def _follow(
     arriving = all_of((source.formula, edge.condition))
     kept = [c for c in target.assumed if _follows(arriving, substitute(c, arrival), solver)]
     questions, target.assumed = len(target.assumed), kept
-    names = {var: Var(f"#next{var.name}", var.sort) for var in arrival if var.sort.kind != "map"}
-    naming = all_of(equal(name, arrival[var]) for var, name in names.items())
+    values: dict[Term, Term] = {v: value for v, value in arrival.items() if v.sort.kind != "map"}
+    values |= {each: substitute(each, arrival) for each in target.numbers if each not in values}
+    names = {each: Var(f"#next{at}", each.sort) for at, each in enumerate(values)}
+    naming = all_of(equal(name, values[each]) for each, name in names.items())
     while True:
         outside = all_of((arriving, negate(substitute(target.sampled, arrival))))
         if outside is FALSE:
@@ -184,7 +208,7 @@ def _follow(
             sample = {var: model[name] for var, name in names.items()}
             if all(isinstance(sample[var], int | Fraction) for var in target.numbers):
                 sides = ((var, sign) for var in target.numbers for sign in (1, -1))
-                limits = {(v, sign): _most(arrival[v], sign, source) for v, sign in sides}
+                limits = {(v, sign): _most(values[v], sign, source) for v, sign in sides}
                 target.admit(sample, limits, stops)
         if target.sampled is before:
             target.give_up()
@@ -200,6 +224,8 @@ def _is_beyond_samples(candidate: Term) -> bool:
 
 def _most(term: Term, sign: int, source: Guess) -> Bound:
     """The most that `sign * term` is, going by the bounds at the edge's source."""
+    if isinstance(term, App) and (term, sign) in source.bounds:
+        return source.bounds[term, sign]
     coefficients, constant = linear_form(term)
     total: Bound = sign * constant
     for part, factor in coefficients.items():

@@ -17,7 +17,7 @@ from logic.limits import DEFAULT_EFFORT
 from logic.solver.answers import Unreadable, read_model
 from logic.solver.sessions import Context, SolverError
 from logic.solver.smtlib import Writer
-from logic.sorts import Number, Value
+from logic.sorts import Value
 from logic.terms import (
     FALSE,
     TRUE,
@@ -172,19 +172,22 @@ class Solver:
     def _rounded(self, formula: Term) -> Model | None:
         """Z3's model, after pinning each number to the roundest value that Z3 allows."""
         wanted = variables_in(formula)
-        for var in [var for var in wanted if var.sort.numeric][:_MOST_ROUNDED]:
-            formula = self._pinned(formula, var, points.round_guesses(var, formula)[:4])
-        for entry in _entries_read(formula)[:_MOST_ROUNDED]:
-            formula = self._pinned(formula, entry, (0, 1, -1))
+        numbers = [var for var in wanted if var.sort.numeric][:_MOST_ROUNDED]
+        for number in (*numbers, *_entries_read(formula)[:_MOST_ROUNDED]):
+            if (pinned := self._pinned(formula, number)) is None:
+                break
+            formula = pinned
         writer = Writer()
         found = self._solved(writer, writer.assertion(formula), wanted)
         return found if isinstance(found, dict) else None
 
-    def _pinned(self, formula: Term, number: Term, values: Iterable[Number]) -> Term:
+    def _pinned(self, formula: Term, number: Term) -> Term | None:
+        """`None` if Z3 gives out, as it then would on the other numbers too."""
+        values = points.round_guesses(number, formula)[:4] if type(number) is Var else (0, 1, -1)
         for value in values:
             pinned = all_of((formula, equal(number, Const(value))))
             if (answer := self.decide(pinned)) is not False:
-                return pinned if answer else formula
+                return pinned if answer else None
         return formula
 
 

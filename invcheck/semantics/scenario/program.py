@@ -13,6 +13,8 @@ from logic.terms import Var
 
 Kind = Literal["do", "enter", "leave", "choose", "loop", "par", "neg", "end"]
 
+_MOST_LISTED = 12
+
 
 class Context(NamedTuple):
     """What the fragments around a statement say of it.
@@ -167,8 +169,12 @@ class Program:
         head, enter = Node("loop", context, fragment), Node("enter", context, fragment)
         inside = context._replace(turn=head, outermost=context.outermost or head)
         head.operands = [self._sequence(fragment.operands[0].body, inside, head, leave)]
-        if bounds_of(fragment) != (0, None):
-            self.counters.append(Var(f"turn#{len(self.counters)}", INT))
+        least, most = bounds_of(fragment)
+        if least or most is not None:
+            # With no upper bound, counting stops at `least`, which no linear invariant can follow.
+            listed = most is None and least <= _MOST_LISTED
+            sort = INT._replace(low=0, high=least) if listed else INT
+            self.counters.append(Var(f"turn#{len(self.counters)}", sort))
             head.counter = enter.counter = leave.counter = self.counters[-1]
         return self._placed(enter, self._placed(head, leave))
 
