@@ -41,7 +41,8 @@ class Reach:
     """The answers for one space.
 
     The search may stop once all `wanted` goals are found. Only `pressing` ones get the costly
-    arguments. `allowance` is for the states that a space has merely by being long.
+    arguments. `allowance` is for the states that a space has merely by being long. A `small` one
+    has no wide data to argue about, so its states are listed first.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Reach:
         allowance: int = 0,
         linking: bool = False,
         long_search: int = LONG_SEARCH,
+        small: bool = False,
     ):
         self.space = space
         self.solver = solver
@@ -70,6 +72,9 @@ class Reach:
         self._possible: set[Goal] | None = None
         """The goals that no over-approximation rules out."""
         self.frontier.advance(scaled(_GLANCE, solver) + allowance, wanted)
+        if small and self._is_unsettled():
+            self.frontier.advance(self._long_search // 2, wanted)
+            self._long_search //= 2
         if self._is_unsettled() and self.frontier.runs_away:
             edges = scaled(_SMALL_GRAPH, solver) + min(allowance, _SMALL_GRAPH)
             self._induce(self._proof_within(edges))

@@ -25,7 +25,7 @@ def starve(patch):
     patch.setattr(reach, "LONG_SEARCH", 1)
     patch.setattr(abstraction, "SMALL", 2)
     patch.setattr(matcher, "_ROUNDS", ((200, 10),))
-    patch.setattr(matcher.Matcher, "_is_small", lambda _: False)
+    patch.setattr(matcher.Matcher, "_is_small", lambda *_: False)
     patch.setattr(matcher, "_WORK_A_NODE", 1)
 
 

@@ -34,6 +34,7 @@ _LATER_SEARCH = LONG_SEARCH // 10
 """What is left for each long search, once one on the same lifelines has come to nothing."""
 _WORK_A_NODE = 30
 _FEW_DEFERRED = 16
+_FEW_TURNS = 4
 _MOST_MERGED = 4
 _WIDEST_MERGED = 100
 _MOST_RETRACED = 2_000
@@ -109,19 +110,21 @@ class Matcher:
 
     def _rounds(self) -> Sequence[tuple[int, int]]:
         """Small data is best listed to the end, unless deferred events pile up."""
-        if not self._is_small():
+        if not self._is_small(self.cast):
             return _ROUNDS
-        defers = any(vertex.defers for each in self.cast.machines for vertex in each.vertices)
-        piles_up = defers and self._sets(*_ROUNDS[0]).most_deferred > _FEW_DEFERRED
+        piles_up = self._defers and self._sets(*_ROUNDS[0]).most_deferred > _FEW_DEFERRED
         return [*_ROUNDS[:piles_up], _WHOLE_LISTING]
 
-    def _is_small(self) -> bool:
+    @cached_property
+    def _defers(self) -> bool:
+        return any(vertex.defers for each in self.cast.machines for vertex in each.vertices)
+
+    def _is_small(self, cast: Cast, most_turns: int = SMALL) -> bool:
         """Whether all the data is of small types, so that the sets must repeat before long."""
-        cast = self.cast
         sorts = [sort for stepper in cast.steppers for sort in stepper.layout.sorts]
         sorts += [var.sort for var in cast.variables if var not in self.program.counters]
         loops = [bounds_of(node.fragment) for node in self.program.nodes if node.kind == "loop"]
-        few_turns = all(max(least, most or 0) <= SMALL for least, most in loops)
+        few_turns = all(max(least, most or 0) <= most_turns for least, most in loops)
         return few_turns and all(sort.values(SMALL) or sort.kind == "reference" for sort in sorts)
 
     def _unproved(self, sets: Sets) -> list[Span]:
@@ -230,6 +233,7 @@ class Matcher:
                 pressing=_is_pressing,
                 allowance=allowance,
                 long_search=self._long_search,
+                small=not self._defers and self._is_small(closer.cast, _FEW_TURNS),
             )
             if reach.searched_in_vain:
                 self._long_search = _LATER_SEARCH
