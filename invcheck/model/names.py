@@ -25,6 +25,11 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold()))
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether it has Chinese, Japanese or Korean, where nothing parts a name from the next word."""
+    return not text.isascii() and bool(re.search("[\u3040-\u9fff\uac00-\ud7af]", text))
+
+
 def without_emoji(name: str) -> str:
     """`Submit` for `📤 Submit`. A name that has nothing else stays as it is."""
     if name.isascii():

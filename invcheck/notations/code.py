@@ -27,6 +27,7 @@ _ASSIGNMENT = re.compile(
     re.DOTALL,
 )
 _STEP_FIRST = re.compile(rf"(?P<step>\+\+|--)\s*{_SELF}(?P<variable>{_WORD})")
+_COMPILED_IF = re.compile(r"^[ \t]*+#[ \t]*+if", re.MULTILINE)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPERATORS = frozenset("+-*/%=<>&|?:.([")
 _JUMPS = frozenset(
@@ -62,9 +63,9 @@ def without_comments(code: str) -> str:
 
 
 def statements(code: str) -> tuple[Statement, ...]:
-    """Code with a loop or a jump comes back in one piece, as no part of it is sure to run once."""
+    """Code with a loop, a jump or `#if` comes back whole, as no part of it is sure to run once."""
     code = without_comments(code)
-    if _JUMPS.isdisjoint(mentioned(code)):
+    if _JUMPS.isdisjoint(mentioned(code)) and not _COMPILED_IF.search(code):
         try:
             return _Outline(code).block(until="", depth=0)
         except _Unbalanced:

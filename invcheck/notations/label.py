@@ -38,6 +38,10 @@ _TYPED_FIRST = re.compile(
     r"(?:(?:u?int\d*+|long|short|float|double|bool(?:ean)?|char|byte|string|\w+_t|[A-Z]\w*+)"
     r"[\s*&]++)?([a-z_]\w*+)"
 )
+_ONLY_READS = (
+    r"(?i:show|display|print|log|report|announce|notify|tell|send|emit|publish|reply|respond"
+    r"|persist|check|verify|validate|compare|wait)s?\b"
+)
 _TARGET = re.compile(rf"(?:self\.(?={NAME}\.))?({NAME})\.")
 
 
@@ -175,6 +179,11 @@ def read_action(text: Text, *, lenient: bool = False) -> Action:
     target = _TARGET.match(rest.text)
     name, args = read_call(rest[target.end() if target else 0 :], lenient=lenient)
     return Send(name, args, text.span, unquoted(target[1]) if target else "")
+
+
+def only_reads(words: str) -> bool:
+    """Whether an action in words has a verb that changes none of the variables that it names."""
+    return bool(re.match(_ONLY_READS, words)) and not re.search(r"\s(?:and|then)\s", words)
 
 
 def _refuse_slip(text: Text) -> None:

@@ -9,8 +9,8 @@ from invcheck.model.resolve.formulas import typed
 from invcheck.model.resolve.objects import ObjectScope
 from invcheck.model.scenario import Message
 from invcheck.model.source import AnyValue, Argument, Formula, InputError, Parameter
-from logic.sorts import REAL, UNTYPED, Sort
-from logic.terms import App, Term, Var
+from logic.sorts import REAL, STRING, UNTYPED, Sort
+from logic.terms import App, Const, Term, Var
 
 _NAMED = re.compile(r"(\w++)\s*+(?::|=(?!=))\s*+")
 
@@ -51,6 +51,8 @@ def typed_arguments(
     def resolved(argument: Argument, sort: Sort | None) -> Argument:
         if isinstance(argument, AnyValue):
             return named(argument.name, sort) if argument.name else argument
+        if scope.lenient and sort == STRING and argument.text.isdecimal():
+            return argument._replace(term=Const(argument.text))
         try:
             return typed(argument, scope, REAL if sort and sort.numeric else sort)
         except InputError:

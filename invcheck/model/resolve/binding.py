@@ -9,6 +9,7 @@ from invcheck.model.machine import Machine
 from invcheck.model.names import loose
 from invcheck.model.resolve.casting import NO_MACHINE, Caster
 from invcheck.model.resolve.catalog import AlreadyReported, Catalog
+from invcheck.model.resolve.roles import counterparts
 from invcheck.model.resolve.vocabulary import Lexicon
 from invcheck.model.scenario import Lifeline, Mark, Message, Ref, Scenario, walk
 from invcheck.model.source import InputError
@@ -44,10 +45,11 @@ class Binder:
             return scenario
         lifelines = {line.name: line for line in scenario.lifelines}
         for other in self._referred_to(name):
+            roles = counterparts(other.lifelines, scenario.lifelines)
             for line in other.lifelines:
-                own = lifelines.get(line.name)
+                own = lifelines.get(roles.get(line.name, ""))
                 if line.machine and own and not own.machine:
-                    lifelines[line.name] = own._replace(machine=line.machine, guessed=line.guessed)
+                    lifelines[own.name] = own._replace(machine=line.machine, guessed=line.guessed)
         scenario = scenario._replace(lifelines=tuple(lifelines.values()))
         return scenario._replace(lifelines=tuple(self._with_unseen(scenario)))
 

@@ -15,6 +15,7 @@ from invcheck.model.resolve.formulas import Unknown, located, typed
 from invcheck.model.resolve.machines import machine_scope
 from invcheck.model.resolve.marks import MarkReader
 from invcheck.model.resolve.objects import ObjectScope, typed_settings, with_states_as_flags
+from invcheck.model.resolve.roles import counterparts
 from invcheck.model.resolve.states import MachineScope
 from invcheck.model.scenario import (
     Divider,
@@ -103,8 +104,8 @@ class _Expansion:
                 raise InputError(lifeline.span, f"lifeline `{lifeline.name}` is already declared")
             name = roles.get(lifeline.name, lifeline.name)
             if name not in self.lifelines:
-                added.append(lifeline)
-            own = self.lifelines.setdefault(name, lifeline)
+                added.append(lifeline._replace(name=name))
+            own = self.lifelines.setdefault(name, lifeline._replace(name=name))
             if lifeline.machine not in ("", own.machine) and not scenario.lenient:
                 message = (
                     f"in {scenario.name}, `{lifeline.name}` has the machine {lifeline.machine}"
@@ -303,7 +304,13 @@ class _Expansion:
 
     def _roles(self, ref: Ref, scenario: Scenario, frame: _Frame) -> dict[str, str]:
         inner = [lifeline.name for lifeline in scenario.lifelines]
-        roles = {name: frame.objects[name][0] for name in inner if name in frame.objects}
+        if frame.scenario.lenient and scenario.lenient:
+            over = [frame.objects[name][0] for name in ref.over if name in frame.objects]
+            roles = counterparts(scenario.lifelines, self.lifelines.values(), over)
+            namesakes = (name for name in inner if name in self.lifelines and name not in roles)
+            roles |= {name: f"{name} in {scenario.name}" for name in namesakes}
+        else:
+            roles = {name: frame.objects[name][0] for name in inner if name in frame.objects}
         for role, player in ref.roles:
             if role not in inner:
                 message = f"{scenario.name} has no lifeline or gate `{role}`"

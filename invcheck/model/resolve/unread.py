@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from invcheck.model.actions import Action, Forget, written_by
+from invcheck.model.actions import Action, Assign, Forget, written_by
 from invcheck.model.machine import Machine
-from invcheck.model.names import loose
+from invcheck.model.names import is_unspaced, loose
 from invcheck.model.resolve.catalog import Catalog
 from invcheck.model.resolve.drawn import machine_with
 from invcheck.model.source import Prose
@@ -28,12 +28,13 @@ def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
 
     def settled(actions: tuple[Action, ...]) -> Iterator[Action]:
         forgotten = {name for a in actions if type(a) is Forget for name in a.variables}
+        forgotten |= {a.variable for a in actions if type(a) is Assign and is_unspaced(a.variable)}
         for action in actions:
             if not isinstance(action, MayAssign):
                 yield action
                 continue
-            named = (kept.get(loose(name)) for name in action.variables)
-            changed = tuple(name for name in named if name and name not in forgotten)
+            named = (name for word in action.variables for name in _named_by(word, kept))
+            changed = tuple(name for name in dict.fromkeys(named) if name not in forgotten)
             if changed:
                 forgotten.update(changed)
                 yield Forget(changed, action.span)
@@ -43,6 +44,14 @@ def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
                 catalog.warn(action.span, message, hint)
 
     return machine_with(machine, lambda actions: tuple(settled(actions)))
+
+
+def _named_by(word: str, kept: dict[str, str]) -> list[str]:
+    spelling = loose(word)
+    if not is_unspaced(word):
+        return [kept[spelling]] if spelling in kept else []
+    within = "(?<![a-z0-9]){}(?![a-z0-9])"
+    return [n for key, n in kept.items() if re.search(within.format(re.escape(key)), spelling)]
 
 
 def warn_of_unread_guards(machine: Machine, catalog: Catalog) -> None:

@@ -2,10 +2,11 @@
 
 import re
 
-from invcheck.model.actions import Action, Call, Forget, Raise, Send
+from invcheck.model.actions import Action, Assign, Call, Forget, Raise, Send
+from invcheck.model.names import is_unspaced
 from invcheck.model.tentative import MayAssign
 from invcheck.notations.diagram.markup import bare_name, one_line, unbroken
-from invcheck.notations.label import read_action
+from invcheck.notations.label import only_reads, read_action
 from invcheck.notations.scanning import Text
 
 CODE = re.compile(r"\w\(|[\w\]]\s*+(?:[-+*/:]?=(?!=)|\+\+|--)|\+\+\w|^\^|^(?:send|raise)\s+\S+$")
@@ -21,15 +22,11 @@ _WRITTEN = (
     r"|--(?![->]|(?<=\s--)\s++\w))"
     r"|(?:\+\+|--)([^\W\d]\w*)"
 )
-_CHANGES = (
-    "inc|dec|incr|decr|increments?|decrements?|increases?|decreases?|resets?|clears?|sets?|toggles?"
-)
+_STEPS = "inc|dec|incr|decr|increments?|decrements?|increases?|decreases?|resets?|clears?|toggles?"
 _ASSIGNED = rf"{_WRITTEN}|(?<!\w)([^\W\d]\w*+)\s*+<-\s"
-_CHANGED = rf"\b(?i:{_CHANGES})\s++(?:the\s++)?([^\W\d]\w*+)"
-_ONLY_READS = re.compile(
-    r"(?:show|display|print|log|report|announce|notify|tell|send|emit|publish|reply|respond"
-    r"|check|verify|validate|compare|read|wait)s?\b",
-    re.IGNORECASE,
+_CHANGED = (
+    rf"\b(?i:(?:{_STEPS}|sets?)\s++(?:the\s++)?|(?:{_STEPS})\()([^\W\d]\w*+)"
+    r"|\b([^\W\d]\w*+) (?:is|gets) (?:(?:re)?set|cleared|toggled|(?:in|de)cre(?:ment|as)ed)\b"
 )
 
 
@@ -48,15 +45,19 @@ def read_effect(text: Text) -> tuple[Action, ...]:
     actions: list[Action] = []
     for part in map(unbroken, _statements(text)):
         action = _action(part)
-        actions += (action, *_side_effect(action, part)) if isinstance(action, Call) else (action,)
+        actions += (action, *_side_effect(action, part))
     return tuple(actions)
 
 
-def _side_effect(call: Call, text: Text) -> tuple[Action, ...]:
+def _side_effect(action: Action, text: Text) -> tuple[Action, ...]:
     """An action in words may change any variable that it names, unless its verb only reads."""
-    if call.name.isidentifier() or _ONLY_READS.match(call.name):
+    if isinstance(action, Assign) and is_unspaced(action.variable):
+        return (MayAssign((action.variable,), text.span),)
+    if not isinstance(action, Call):
+        return ()
+    if (action.name.isidentifier() and not is_unspaced(action.name)) or only_reads(action.name):
         return possible_assignment(text)
-    named = _names_in(Text(call.name, text.start), r"(?<!\w)(?!a \w\w\w)([^\W\d]\w*+)")
+    named = _names_in(Text(action.name, text.start), r"(?<!\w)(?!a \w\w\w)([^\W\d]\w*+)")
     return (MayAssign(named, text.span), *possible_assignment(text))
 
 

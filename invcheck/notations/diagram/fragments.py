@@ -17,8 +17,10 @@ _COUNT = r"[0-9]{1,9}"
 _TURNS = (
     rf"(?P<open>\(\s*)?(?P<least>{_COUNT})(?:\s*(?:,|\.\.|-|to)\s*(?P<most>{_COUNT}|\*|n\b))?"
     r"(?(open)\s*\)|(?:\s*(?:times|x|iterations)\b|\s*(?=\[|$)))"
-    rf"|(?:up to|at most|max\.?)\s+(?P<limit>{_COUNT})\s+times$"
+    rf"|(?:up to|at most|max\.?)\s+(?P<limit>{_COUNT})\s+(?:times|attempts|tries)$"
 )
+_OR_FEWER = r"\b(?:at most|max(?:imum)?|or (?:less|fewer)|until|unless)\b"
+_OR_MORE = r"\b(?:at least|min(?:imum)?|or more|per|each|every|an? (?:second|minute|hour|day))\b"
 
 
 @dataclass
@@ -103,4 +105,10 @@ def _turns(caption: Text) -> tuple[tuple[int, int | None] | None, Text]:
     most = int(written) if written.isdigit() else None
     if most is not None and most < least:
         return None, caption
-    return (least, most), caption[found.end() :]
+    rest = caption[found.end() :]
+    if least == most and not found["open"]:
+        if re.search(_OR_FEWER, rest.text, re.IGNORECASE):
+            least = min(1, least)
+        elif re.search(_OR_MORE, rest.text, re.IGNORECASE):
+            most = None
+    return (least, most), rest

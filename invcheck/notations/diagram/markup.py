@@ -10,7 +10,7 @@ BREAK = "\v"
 
 LINE_BREAK = re.compile(r"[\v\n]")
 
-_MAY_HOLD_MARKUP = re.compile(r'[\\<`~&#%]|:fa-|\*\*|__|//|""|--|\[\[')
+_MAY_HOLD_MARKUP = re.compile(r'[\\<`~&#%（]|:fa-|\*\*|__|//|""|--|\[\[')
 _TAGS = (
     "b|i|u|s|w|a|p|em|strong|code|tt|color|font|size|back|sub|sup|plain|del|strike|small|big"
     "|span|div|center|img|text"
@@ -27,7 +27,8 @@ _MARKUP = (
     r"(?P<stressed>\S.{0,500}?)(?<=\S)(?(pair)\*\*|(?P=spaced))"
 )
 _NUMBERING = re.compile(
-    r"(?:\d+(?:\.\d+)*+[a-z]?[.):]|\d+(?:\.\d+)++(?=\s)|\(\d+\)|[①-⑳❶-❿])\s*(?=[^\d\s])"
+    r"(?:(?i:step )?\d+(?:\.\d+)*+[a-z]?[.):、．]"
+    r"|\d+(?:\.\d+)++(?=\s)|\(\d+\)|[①-⑳❶-❿])\s*(?=[^\d\s])"
 )
 _QUALIFIERS = re.compile(r"(?:\w+::\s*)+(?=[~\w])")
 _WRAPPERS = {'"': '"', "'": "'", "<": ">", "«": "»", "“": "”", "‘": "’"}
@@ -37,7 +38,7 @@ def plain(text: Text) -> Text:
     """The text without its markup, with `BREAK` where the picture starts a new line."""
     if not _MAY_HOLD_MARKUP.search(text.text):
         return text
-    words = re.sub(_SPACING, _space, text.text)
+    words = re.sub(_SPACING, _space, text.text.replace("（", "(").replace("）", ")"))
     if _MAY_HOLD_MARKUP.search(words):
         words = re.sub(_MARKUP, _shown, words)
     return Text(words, text.start)

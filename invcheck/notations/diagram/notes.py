@@ -173,9 +173,9 @@ def _marks(lifeline: str, line: str, span: Span, *, alone: bool) -> Iterator[Mar
             yield Mark(lifeline, (name,), span)
     elif stated:
         name = bare_name(re.split(r"[,;(]|\s[-–—]\s", words)[0].rstrip(". "))
-        several = re.search(r"[|/]|\sor\s", name)
+        unsure = re.search(r"[|/]|\sor\s", name) or re.match(r"[a-z][\w.]*+\(", words)
         if name:
-            yield Mark(lifeline, (name,), span, stated[1].lower() == "state" and not several)
+            yield Mark(lifeline, (name,), span, stated[1].lower() == "state" and not unsure)
     elif alone and len(words) <= _LONGEST_NAME and (name := bare_name(words.strip("[]"))):
         yield Mark(lifeline, (_NOW_IN.sub("", name),), span)
 

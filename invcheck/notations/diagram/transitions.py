@@ -36,6 +36,8 @@ _TIME_PASSES = re.compile(
     r"^(?!(?:re)?(?:set|start) ).*"
     r"\b(?:time[ds]? ?out|elapse[ds]?|expire[ds]?|after|later|passe[ds]|every|idle|inactivity)\b"
 )
+_COUNTED = r"(?i)\b(?:attempt|tr[yi]|retr|fail|error|times\b|wrong|invalid|miss)"
+_NAMED_DELAY = r"(?i)after (?:[\w-]++ ){0,2}?(time ?out|delay|back-?off|interval|period)"
 _RECEIPT = re.compile(r"((?i:rcv|recv|receive))\s*+\(\s*+([A-Z][A-Z\d_+]++)\s*+\)")
 
 _BRACKETS = re.compile(r"\[_*+\]")
@@ -282,11 +284,11 @@ def _events_in(part: Text) -> list[Text]:
 
 def _timer_in(text: Text) -> list[Trigger]:
     """`5s timeout` is a timer besides being a trigger, so a scenario may draw it or not."""
-    delay = _DURATION.search(text.text)
+    delay = _DURATION.search(text.text) or re.fullmatch(_NAMED_DELAY, text.text)
     if not delay or text.text.startswith('"') or _trigger(text).kind != "event":
         return []
     passes = delay[0] == text.text or _TIME_PASSES.match(" ".join(words(text.text)))
-    return [Trigger("after", delay[0])] if passes else []
+    return [Trigger("after", delay[delay.lastindex or 0])] if passes else []
 
 
 def _trigger(text: Text) -> Trigger:
@@ -295,7 +297,8 @@ def _trigger(text: Text) -> Trigger:
         return Trigger("optional", text.text)
     if receipt := _RECEIPT.fullmatch(text.text):
         return Trigger("event", " ".join(receipt.groups()))
-    if delay := re.fullmatch(r"(?i:after)\s+(\d.*)", text.text):
+    delay = re.fullmatch(r"(?i:after)\s+(\d.*)", text.text)
+    if delay and (_DURATION.match(delay[1]) or not re.search(_COUNTED, delay[1])):
         return Trigger("after", one_line(delay[1]))
     trigger = read_trigger(text, lenient=True)
     if trigger.kind != "event":

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from invcheck.model.actions import Action, Assign, Branch, Call, Raise, Send
 from invcheck.model.source import Formula, Parameter
 from invcheck.notations import code
-from invcheck.notations.label import read_actions, read_arguments
+from invcheck.notations.label import only_reads, read_actions, read_arguments
 from invcheck.notations.scanning import Text
 from invcheck.notations.xmi.classes import actions_in, callees, writes
 from invcheck.notations.xmi.export import Item
@@ -117,9 +117,9 @@ class _Reading:
     def _plain(self, text: str) -> tuple[Action, ...]:
         if not code.assigned(text) and (understood := self._single(text)):
             return *understood, *self._side_effects(text, *_ADDRESS_TAKEN.findall(text))
-        names = code.mentioned(text)
-        effects = self._side_effects(text, *names)
         in_words = _WORDS.fullmatch(text)
+        names = [] if in_words and only_reads(text) else code.mentioned(text)
+        effects = self._side_effects(text, *names)
         if effects or not in_words:
             self._report(text, names)
         if in_words:

@@ -51,7 +51,7 @@ class Conditions:
         if loose(text) in self._states_of(lifeline):
             state = Formula(Var(text), text, span)
             yield Mark(lifeline, (text,), span) if leading else Invariant(lifeline, state, span)
-        elif isinstance(stated, Formula) and self._is_meant_as_formula(stated.term, lifeline):
+        elif isinstance(stated, Formula) and self._is_meant_as_formula(stated, lifeline):
             yield Invariant(lifeline, stated, span)
         else:
             if lifeline and _WORDS.fullmatch(text):
@@ -61,9 +61,13 @@ class Conditions:
             )
             item.warn(message, "the invariant is not proved")
 
-    def _is_meant_as_formula(self, term: Term, lifeline: str) -> bool:
+    def _is_meant_as_formula(self, formula: Formula, lifeline: str) -> bool:
+        term = formula.term
         if isinstance(term, Var):
-            return lifeline in self._owners.get(term.name, ()) or "." in term.name
+            spelt_out = "." in term.name or (
+                formula.text != term.name and self._states_of(lifeline)
+            )
+            return bool(spelt_out) or lifeline in self._owners.get(term.name, ())
         if isinstance(term, Const):
             return isinstance(term.value, bool)
         return not any(isinstance(each, App) and each.op == "call" for each in subterms(term))

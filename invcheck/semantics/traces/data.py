@@ -177,6 +177,8 @@ def as_value(logged: Any, sort: Sort) -> Any:
     if kind is int or kind is Fraction:
         if sort.kind == "real" or (sort.kind == "int" and kind is int):
             return logged
+        if sort.kind == "string" and kind is int:
+            return str(logged)
     elif kind is bool:
         if sort.kind == "bool":
             return logged

@@ -124,6 +124,12 @@ def test_state_invariants(tmp_path):
     assert ["all is well" in each for each in messages_of(model, "not-understood")] == [True]
 
 
+@pytest.mark.parametrize("text", ["self.oclIsInState(Cold)", "oclInState(Cold)", "self.Cold"])
+def test_a_state_alone_in_ocl_is_an_invariant(tmp_path, text):
+    model, scenario = story(tmp_path, invariant("b", text))
+    assert (shown_body(scenario.body), model.findings) == ('invariant b."@Cold"', ())
+
+
 def test_an_interaction_use_joins_lifelines_that_represent_the_same_part(tmp_path):
     other = element("lifeline", "Lifeline", "inner", name="oven", represents="part-b")
     used = interaction(other, end("m?", "inner"), message("m", sendEvent=""), name="Used")
