@@ -185,5 +185,12 @@ def _canonical(clauses: list[Clause]) -> tuple[Clause, ...]:
     sets = {c for c in sets if len(c) < 2 or not any(negate(literal) in c for literal in c)}
     if len(sets) <= _MOST_COMPARED:
         sets = {clause for clause in sets if not any(other < clause for other in sets)}
-    ordered = [tuple(sorted(clause, key=text)) for clause in sets]
-    return tuple(sorted(ordered, key=lambda clause: [text(literal) for literal in clause]))
+
+    def rank(literal: Term) -> tuple[bool, str]:
+        """A division comes after the tests that may guard it."""
+        return literal.divides, text(literal)
+
+    ordered = [tuple(sorted(clause, key=rank)) for clause in sets]
+    return tuple(
+        sorted(ordered, key=lambda clause: (any(c.divides for c in clause), *map(rank, clause)))
+    )

@@ -191,6 +191,8 @@ def _assumed(formula: object) -> Term:
 
 def _declared(types: Types) -> dict[str, Term]:
     def sort(written: str | Sort) -> Sort:
+        if not isinstance(written, str | Sort):
+            raise TypeError(f'a type is text such as "int", not {written!r}')
         return Scope({}).sort(syntax.parse_sort(written)) if isinstance(written, str) else written
 
     return {name: Var(name, sort(written)) for name, written in (types or {}).items()}

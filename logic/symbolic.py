@@ -10,7 +10,7 @@ from logic.errors import FormulaError
 from logic.fold import all_of, any_of, substitute
 from logic.sorts import BOOL, INT, REAL, UNTYPED
 from logic.syntax import parse
-from logic.terms import FALSE, ONE, TRUE, App, Const, Term, Var, conjuncts, variables_in
+from logic.terms import FALSE, ONE, TRUE, ZERO, App, Const, Term, Var, conjuncts, variables_in
 from logic.typecheck import Scope, typecheck
 
 _SAME = {
@@ -93,20 +93,23 @@ def from_sympy(expression: Any) -> Term:
     if isinstance(expression, sympy.Equivalent):
         return all_of(App("iff", (args[0], other)) for other in args[1:])
     if isinstance(expression, sympy.Mod):
+        if not all(symbol.is_integer for symbol in expression.free_symbols):
+            raise FormulaError(f"`{expression}` needs symbols that are declared `integer=True`")
         return _floored_remainder(*args)
     raise FormulaError(f"the SymPy expression `{expression}` has no exact counterpart here")
 
 
 def assumptions(expression: Any) -> Term:
-    """What the signs declared on an expression's symbols say, such as `positive=True`."""
+    """What is declared of the signs and parities of its symbols, such as `positive=True`."""
     signs = {"is_positive": ">", "is_nonnegative": ">=", "is_negative": "<"}
     signs |= {"is_nonpositive": "<=", "is_nonzero": "!="}
-    return all_of(
-        App(op, (_symbol(symbol), Const(0)))
-        for symbol in sorted(expression.free_symbols, key=str)
-        for sign, op in signs.items()
-        if getattr(symbol, sign)
-    )
+    facts = []
+    for symbol in sorted(expression.free_symbols, key=str):
+        var = _symbol(symbol)
+        facts += [App(op, (var, ZERO)) for sign, op in signs.items() if getattr(symbol, sign)]
+        if symbol.is_odd or symbol.is_even:
+            facts.append(App("==", (App("mod", (var, Const(2))), ONE if symbol.is_odd else ZERO)))
+    return all_of(facts)
 
 
 def _symbol(symbol: Any) -> Var:

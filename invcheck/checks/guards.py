@@ -57,10 +57,12 @@ class GuardRules:
             return term
         active = {activity(each) for each in self.chart.path(state)}
         regions = {self.chart.place[each] for each in self.chart.path(state)}
-        known = (v for v in flags if self.chart.place[state_flagged(v) or ""] in regions)
-        return substitute(
-            term, {var: TRUE if var in active else FALSE for var in known}, folding=False
-        )
+        known: dict[Var, Term] = {var: TRUE for var in flags if var in active}
+        for var in flags:
+            around = self.chart.path(state_flagged(var) or TOP)
+            if any(self.chart.place[s] in regions and activity(s) not in active for s in around):
+                known[var] = FALSE
+        return substitute(term, known, folding=False)
 
     def _empty_states(self) -> Iterator[Finding]:
         machine = self.machine

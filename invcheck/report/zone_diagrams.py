@@ -63,4 +63,4 @@ def _matched(statement: Statement | None, lifeline: str) -> bool:
 def _words(band: Band) -> str:
     shown = [" + ".join(states) for states in band.configurations[:_MOST_SHOWN]]
     hidden = len(band.configurations) - len(shown)
-    return " | ".join([*shown, *[f"{hidden} more"] * bool(hidden)]) or "no run gets here"
+    return " | ".join([*shown, *[f"{hidden} more"] * bool(hidden)]) or "no state"

@@ -16,6 +16,7 @@ from invcheck.model.scenario import (
     Statement,
     walk,
 )
+from invcheck.model.source import Span
 from invcheck.report.json import VERSION, dumped
 from invcheck.report.page import Page
 
@@ -76,10 +77,12 @@ def _rows(
     scenario: Scenario, lifeline: Lifeline, bands: list[Band]
 ) -> Iterator[tuple[str, str, str]]:
     """A message that the machine does not know gets a row only if the zone changes there."""
-    statements = {statement.span: statement for statement in walk(scenario.body)}
+    drawn: dict[Span, list[Statement]] = defaultdict(list)
+    for each in walk(scenario.body):
+        drawn[each.span].append(each)
     last = None
     for band in bands:
-        statement = band.after and statements[band.after]
+        statement = band.after and _take_next(drawn[band.after], lifeline.name)
         own = isinstance(statement, Message) and (
             (statement.sent_as and statement.sender == lifeline.name)
             or (statement.received_as and statement.receiver == lifeline.name)
@@ -87,8 +90,16 @@ def _rows(
         if own or band.configurations != last:
             zone = " | ".join("+".join(states) or "(ended)" for states in band.configurations)
             line = "" if not band.after or isinstance(statement, Fragment) else str(band.after.line)
-            yield line, _cause(statement, lifeline.name), zone or "(no run)"
+            yield line, _cause(statement, lifeline.name), zone or "(no state)"
         last = band.configurations
+
+
+def _take_next(uses: list[Statement], lifeline: str) -> Statement:
+    """A line that `ref`s reach several times may have other lifelines at its ends each time."""
+    own = (s for s in uses if isinstance(s, Message) and lifeline in (s.sender, s.receiver))
+    statement = next(own, uses[0])
+    uses.append(uses.pop(uses.index(statement)))
+    return statement
 
 
 def _cause(statement: Statement | None, lifeline: str) -> str:

@@ -28,3 +28,14 @@ def test_a_scenario_without_a_machine_is_no_pass(tmp_path, capsys):
     (tmp_path / "a.inv").write_text("scenario S {\n lifeline a, b\n a -> b : m\n}")
     assert run(["zones", str(tmp_path)]) == 3
     assert "no lifeline has a machine" in capsys.readouterr().out
+
+
+def test_a_scenario_referred_to_twice_shows_each_lifeline_its_own_message(tmp_path, capsys):
+    (tmp_path / "jobs.inv").write_text(
+        "machine Job {\nstate A, B\n[*] -> A\nA -> B : run\n}\n"
+        "scenario One {\nlifeline u\nlifeline j: Job\nu -> j : run\n}\n"
+        "scenario Two {\nlifeline u\nlifeline a: Job\nlifeline b: Job\n"
+        "ref One with j = a\nref One with j = b\n}\n"
+    )
+    assert run(["zones", str(tmp_path / "jobs.inv")]) == 0
+    assert capsys.readouterr().out.count("u → run") == 2

@@ -63,3 +63,11 @@ def test_a_quantifier_over_an_empty_range_does_not_swallow_its_neighbours():
         logic.evaluate(logic.to_pcnf("p and forall i in 1..0: q"), {"p": False, "q": True}) is False
     )
     assert logic.evaluate(logic.to_pcnf("p or exists i in 1..0: q"), {"p": True, "q": True}) is True
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x == 0 or 1 / x != 0", "x != 0 implies x / x == 1", "forall i in 1..99: 200 div i > 1"],
+)
+def test_a_division_stays_behind_its_guard(text):
+    assert logic.valid(str(logic.to_pcnf(text))).status == "valid"

@@ -155,3 +155,8 @@ def test_type_errors(formula, types, message):
 def test_what_is_no_formula_is_a_type_error():
     with pytest.raises(TypeError, match="text, a term or a SymPy expression"):
         logic.valid(None)
+
+
+def test_a_python_class_is_no_type():
+    with pytest.raises(TypeError, match="a type is text"):
+        logic.satisfiable("x > 0", types={"x": int})

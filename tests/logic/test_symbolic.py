@@ -35,9 +35,12 @@ def test_what_a_symbol_declares_is_kept():
     assert logic.satisfiable(And(n > 0, n < 1)).status == "unsat"
     assert logic.satisfiable(And(x > 0, x < 1)).status == "sat"
     assert logic.implies(y > sympy.Symbol("t", positive=True), "y > 0").status == "valid"
+    assert logic.satisfiable(sympy.Symbol("k", odd=True) > 1).model["k"] % 2 == 1
 
 
-@pytest.mark.parametrize("expression", [sympy.sin(x) < 1, x < sympy.pi, sympy.sqrt(x) > 1])
+@pytest.mark.parametrize(
+    "expression", [sympy.sin(x) < 1, x < sympy.pi, sympy.sqrt(x) > 1, sympy.Symbol("t") % 2 > 1]
+)
 def test_what_is_not_exact_is_refused(expression):
     with pytest.raises(logic.FormulaError):
         logic.valid(expression)

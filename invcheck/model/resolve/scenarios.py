@@ -240,7 +240,9 @@ class _Expansion:
             Operand(guard=self._guard(o.guard, frame), body=self._body(o.body, frame), span=o.span)
             for o in fragment.operands
         ]
-        return fragment._replace(operands=tuple(operands))
+        meant = map(self.resolver.binder.lexicon.aliased, fragment.names)
+        names = dict.fromkeys(name for each in (fragment.names, *meant) for name in each)
+        return fragment._replace(operands=tuple(operands), names=tuple(names))
 
     def _guard(self, guard: Guard, frame: _Frame) -> Guard:
         if not isinstance(guard, Formula):
@@ -264,7 +266,11 @@ class _Expansion:
         self.resolver.referenced.add(name)
         self._check_size(name, ref, frame)
         scenario = self.resolver.bound(name)
+        if scenario.mode != "visible":
+            lifelines = (s._replace(mode=s.mode or scenario.mode) for s in scenario.lifelines)
+            scenario = scenario._replace(lifelines=tuple(lifelines))
         inner = self._enter(scenario, (*frame.chain, name), self._roles(ref, scenario, frame))
+        self._warn_of_lost_modes(ref, inner)
         if len(ref.args) != len(scenario.parameters) and not lenient:
             count = len(scenario.parameters)
             message = f"{name} takes {count} argument{'s' * (count != 1)}, not {len(ref.args)}"
@@ -281,6 +287,17 @@ class _Expansion:
         finally:
             sizes[name] = max(sizes[name], self.size - before)
         yield Fragment("ref", (operand,), ref.span, names=(name,))
+
+    def _warn_of_lost_modes(self, ref: Ref, inner: _Frame) -> None:
+        """A lifeline has one mode from top to bottom."""
+        outermost = self.catalog.scenarios.unique[inner.chain[0]]
+        for line in inner.scenario.lifelines:
+            own = self.lifelines[inner.objects[line.name][0]]
+            if own.machine and line.mode not in (None, mode := own.mode or outermost.mode):
+                message = (
+                    f"`{own.name}` is `{line.mode}` in {ref.scenario}, but checked as `{mode}`"
+                )
+                self.catalog.warn(ref.span, message, "give it the same mode in both scenarios")
 
     def _warn_unfollowed(self, ref: Ref, found: list[str], frame: _Frame) -> None:
         """Only what it would do to a machine is missed."""

@@ -87,8 +87,10 @@ class Lexicon:
         own = [message.name, *message.other_names]
         if not self._meant:
             return own
-        spellings = map(_spelling, (message.text, *own))
-        return [*(meant for each in spellings for meant in self._meant.get(each, ())), *own]
+        return [*(meant for each in (message.text, *own) for meant in self.aliased(each)), *own]
+
+    def aliased(self, written: str) -> list[str]:
+        return self._meant.get(_spelling(written), [])
 
 
 def _received(trigger: str) -> str:

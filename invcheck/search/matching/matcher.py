@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from math import prod
 
 from invcheck.model.results import Options
-from invcheck.model.scenario import Invariant
+from invcheck.model.scenario import Invariant, Message
 from invcheck.model.source import Span
 from invcheck.search.canonical import SMALL
 from invcheck.search.frontier import Frontier
@@ -18,7 +18,7 @@ from invcheck.search.matching.walks import Doubtful, Falls, Forbidden, Sights, W
 from invcheck.search.reach import LONG_SEARCH, SHORT_SEARCH, Reach, scaled
 from invcheck.search.replay import Witness, replayed
 from invcheck.search.space import Point
-from invcheck.semantics.scenario.program import Program, bounds_of
+from invcheck.semantics.scenario.program import FEW_TURNS, Program, bounds_of
 from invcheck.semantics.scenario.runs import Cast
 from invcheck.semantics.scenario.stages import Stager
 from invcheck.semantics.scenario.ties import Ties
@@ -34,7 +34,7 @@ _LATER_SEARCH = LONG_SEARCH // 10
 """What is left for each long search, once one on the same lifelines has come to nothing."""
 _WORK_A_NODE = 30
 _FEW_DEFERRED = 16
-_FEW_TURNS = 4
+_FEW_SETS = 12
 _MOST_MERGED = 4
 _WIDEST_MERGED = 100
 _MOST_RETRACED = 2_000
@@ -106,14 +106,28 @@ class Matcher:
 
     def _sets(self, closure: int, budget: int) -> Sets:
         self.closer.most = scaled(closure, self.solver)
-        return Sets(self.turns, self.closer, scaled(budget, self.solver) + self._allowance)
+        at_least = _FEW_SETS if closure == _SHORT_CLOSURE else 0
+        return Sets(
+            self.turns, self.closer, scaled(budget, self.solver) + self._allowance, at_least
+        )
 
     def _rounds(self) -> Sequence[tuple[int, int]]:
-        """Small data is best listed to the end, unless deferred events pile up."""
+        """Small data is best listed to the end, unless deferred events or arguments may grow."""
         if not self._is_small(self.cast):
             return _ROUNDS
         piles_up = self._defers and self._sets(*_ROUNDS[0]).most_deferred > _FEW_DEFERRED
-        return [*_ROUNDS[:piles_up], _WHOLE_LISTING]
+        return [*_ROUNDS[: piles_up or self._passes_wide_values], _WHOLE_LISTING]
+
+    @cached_property
+    def _passes_wide_values(self) -> bool:
+        ties = self.cast.ties
+        flowing = (s for s in self.cast.statements if isinstance(s, Message) and ties.flows(s))
+        taken = (
+            ties.machines[each.receiver].parameters.get(each.received_as, ())
+            for each in flowing
+            if each.received_as
+        )
+        return not all(sort.values(SMALL) for parameters in taken for _, sort in parameters)
 
     @cached_property
     def _defers(self) -> bool:
@@ -222,6 +236,7 @@ class Matcher:
         watching: bool = False,
     ) -> Survey:
         rough = self.sets.rough()
+        bounded = not (self._defers or self._passes_wide_values)
 
         def reach_on(skeleton: Skeleton, goals: list[Hashable] | None) -> Reach:
             walks = Walks(closer, skeleton, rough, seeing, origins=origins, watching=watching)
@@ -233,7 +248,7 @@ class Matcher:
                 pressing=_is_pressing,
                 allowance=allowance,
                 long_search=self._long_search,
-                small=not self._defers and self._is_small(closer.cast, _FEW_TURNS),
+                small=bounded and self._is_small(closer.cast, FEW_TURNS),
             )
             if reach.searched_in_vain:
                 self._long_search = _LATER_SEARCH

@@ -83,9 +83,12 @@ class Attempt(NamedTuple):
 
 
 class Sets:
-    """The graph of sets, as far as the budget goes. It is `exact` if nothing is missing from it."""
+    """The graph of sets, as far as the budget goes. It is `exact` if nothing is missing from it.
 
-    def __init__(self, turns: Turns, closer: Closer, budget: int):
+    `at_least` so many sets are followed, since one endless closure can use up any budget.
+    """
+
+    def __init__(self, turns: Turns, closer: Closer, budget: int, at_least: int):
         self.turns = turns
         self.closer = closer
         self.cast = turns.cast
@@ -107,7 +110,7 @@ class Sets:
         self._confirmed = 0
         self._queue = deque([self.root])
         limit = closer.spent + budget
-        while self._queue and closer.spent < limit:
+        while self._queue and (closer.spent < limit or len(self.sets) < at_least):
             self._expand(self._queue.popleft())
         self.faults = dict(closer.faults)
 

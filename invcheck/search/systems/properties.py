@@ -104,11 +104,14 @@ class Properties:
 
 
 def _is_at(own: Stations, station: Station, start: Station) -> bool:
-    """A value that was open at the start may be any."""
+    """A value that was open at the start may be any, and so may the last sender."""
     now, then = (own.locals.points[each.state].state for each in (station, start))
     if station.queue != start.queue or not (now and then):
         return station == start
-    values = zip(now.values, then.values, strict=True)
+    sender = own.locals.stepper.layout.sender_slot
+    values = (
+        each for at, each in enumerate(zip(now.values, then.values, strict=True)) if at != sender
+    )
     same = all(new is old for new, old in values if isinstance(old, Const) and old is not OPEN)
     return same and bool(now._replace(values=()) == then._replace(values=()))
 

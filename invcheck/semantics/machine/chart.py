@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from invcheck.model.actions import Action
 from invcheck.model.machine import TOP, Machine, Transition
+from logic.graphs import reachable
 
 Region = tuple[str, str]
 """The id of its state, and its name."""
@@ -56,6 +57,18 @@ class Chart:
             for target in arrow.targets:
                 incoming[target].append(at)
         return incoming
+
+    @cached_property
+    def behind_initials(self) -> list[int]:
+        """The transitions out of the junctions that an `[*]` leads to."""
+
+        def onward(at: int) -> list[int]:
+            junctions = (t for t in self.arrow(at).targets if self.vertex[t].kind == "junction")
+            return [other for junction in junctions for other in self.outgoing[junction]]
+
+        initials = (initial for each in self.initials.values() for initial in each)
+        first = (at for initial in initials for at in self.outgoing[initial])
+        return reachable((other for at in first for other in onward(at)), onward)
 
     @cached_property
     def _names(self) -> Counter[str]:

@@ -56,6 +56,8 @@ class Progress:
         self.deferred = moment.deferred
         self.arguments: dict[str, Term] = {}
         self.plan: tuple[Segment, ...] = ()
+        self.read_early: dict[int, Term] = {}
+        """The guards after the junctions that an `[*]` leads to, as they were before the step."""
         self.facts: tuple[Term, ...] = ()
         self.outputs: tuple[Output, ...] = ()
         self.arrows: tuple[int, ...] = ()

@@ -71,6 +71,7 @@ class Stepper:
         progress = Progress(self, blank, world)
         if not self._initialise(progress):
             return []
+        traversal.read_early(progress)
         regions = self.chart.regions[TOP]
         doors = [v.id for v in self.machine.vertices if v.kind == "entrypoint" and not v.parent]
         by_door = doors and not all(self.chart.initials[region] for region in regions)
@@ -319,6 +320,7 @@ class Stepper:
     def _fire(self, progress: Progress, routes: tuple[Route, ...]) -> list[Outcome]:
         if progress.event and self.layout.sender_slot is not None:
             progress.values[self.layout.sender_slot] = progress.event.sender
+        traversal.read_early(progress)
         if self.machine.dialect.document_order:
             ways = traversal.take_in_phases(progress, [route.segments[0] for route in routes])
         elif len(routes) == 1:

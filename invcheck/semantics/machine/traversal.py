@@ -193,6 +193,17 @@ def _pass(progress: Progress, pseudostate: str) -> list[Progress]:
     return _branch(progress, pseudostate)
 
 
+def read_early(progress: Progress) -> None:
+    """Read the guards that a default entry may come to. One that divides waits until it does."""
+    stepper = progress.stepper
+    for at in stepper.chart.behind_initials:
+        guard = stepper.routes.guard(at, COMPLETION)
+        if not any(test.term.divides for test in guard[0]) and (
+            read := read_guard(progress, guard)
+        ):
+            progress.read_early = {**progress.read_early, at: read}
+
+
 def _branch(progress: Progress, pseudostate: str) -> list[Progress]:
     """Take each way on whose guard holds now."""
     stepper = progress.stepper
@@ -210,8 +221,8 @@ def _branch(progress: Progress, pseudostate: str) -> list[Progress]:
         progress.renew()
     guards = [stepper.routes.guard(at, COMPLETION) for at in outgoing]
     conditions = []
-    for guard in guards:
-        if (condition := read_guard(progress, guard)) is None:
+    for at, guard in zip(outgoing, guards, strict=True):
+        if (condition := progress.read_early.get(at) or read_guard(progress, guard)) is None:
             return []
         conditions.append(condition)
     about = [test.term for tests, _ in guards for test in tests]

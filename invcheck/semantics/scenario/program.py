@@ -13,6 +13,7 @@ from logic.terms import Var
 
 Kind = Literal["do", "enter", "leave", "choose", "loop", "par", "neg", "end"]
 
+FEW_TURNS = 4
 _MOST_LISTED = 12
 
 
@@ -171,9 +172,9 @@ class Program:
         head.operands = [self._sequence(fragment.operands[0].body, inside, head, leave)]
         least, most = bounds_of(fragment)
         if least or most is not None:
-            # With no upper bound, counting stops at `least`, which no linear invariant can follow.
-            listed = most is None and least <= _MOST_LISTED
-            sort = INT._replace(low=0, high=least) if listed else INT
+            # A proof does best to list a few counts, above all where counting stops at `least`.
+            listed = least <= _MOST_LISTED if most is None else most <= FEW_TURNS
+            sort = INT._replace(low=0, high=most or least) if listed else INT
             self.counters.append(Var(f"turn#{len(self.counters)}", sort))
             head.counter = enter.counter = leave.counter = self.counters[-1]
         return self._placed(enter, self._placed(head, leave))

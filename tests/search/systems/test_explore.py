@@ -75,6 +75,13 @@ def test_a_value_that_was_open_at_the_start_does_not_spoil_reversibility(tmp_pat
     assert explored(tmp_path, ".")[1]["reversible"] is True
 
 
+def test_a_remembered_sender_does_not_spoil_reversibility(tmp_path):
+    asker = "machine A {\nstate I, W\n[*] -> I\nI -> W : go / send b.ask\nW -> I : told\n}"
+    teller = "machine B {\nstate I, D\n[*] -> I\nI -> D : ask\nD -> I : / send sender.told\n}"
+    written(tmp_path, f"{asker}\n{teller}\nsystem S {{\nobject a: A\nobject b: B\n}}")
+    assert explored(tmp_path, ".")[1]["reversible"] is True
+
+
 def test_a_seat_that_is_never_filled_is_left_out():
     _, _, objects = explored(CASES, "agents.inv")
     assert {name: each["dead"] for name, each in objects.items()} == {"user": [], "InfoAgent#1": []}
