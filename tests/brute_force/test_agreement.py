@@ -6,8 +6,9 @@ from tests.brute_force.compare import annotated, disagreements
 from tests.brute_force.random_models import random_model
 
 TOO_LARGE = {43, 46}  # they defer events without end
-# A division in two regions, and messages that cross in a loop, in `neg`, `ignore` and `par`.
-CORNERS = [22589, 24098, 24127, 25529, 25533]
+# A division in two regions, a guard on a refused lifeline, and
+# messages that cross in a loop, in `neg`, `ignore` and `par`.
+CORNERS = [22589, 24098, 24127, 25529, 25533, 40666]
 
 
 @pytest.mark.parametrize("seed", [*sorted(set(range(80)) - TOO_LARGE), *CORNERS])

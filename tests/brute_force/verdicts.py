@@ -59,9 +59,8 @@ def _decide_scenario(cast, answers, most_runs):
 
     findings = answers.findings
     findings.update(at(rule, line) for rule in ERRORS for line in facts[rule])
-    findings.update(
-        at("dead-operand", line) for line in facts["guard read"].keys() - facts["entered"]
-    )
+    let_in = {*facts["entered"], *(operand.span.line for operand, _ in facts["dropped"])}
+    findings.update(at("dead-operand", line) for line in facts["guard read"].keys() - let_in)
     findings.update(_nothing_checked(cast, statements))
     never_sent = {
         operand: chooser
