@@ -123,8 +123,8 @@ class Verdict(NamedTuple):
 class Band(NamedTuple):
     """A lifeline's zone after the statement at `after`, or at its start if that is `None`.
 
-    Each configuration is its active leaf states. There is none where no run gets, and
-    where the lifeline is not alive.
+    Each configuration is its active leaf states. None at all means that no run gets there, or that
+    the lifeline is not alive.
     """
 
     scenario: str

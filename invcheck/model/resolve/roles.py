@@ -1,5 +1,6 @@
 """Which lifeline of a diagram is which in the diagram that it refers to."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
 
 from invcheck.model.names import loose
@@ -24,7 +25,8 @@ def counterparts(
     ]
     found: dict[str, str] = {}
     for sign in signs:
-        left = _alone([line for line in outer if line.name not in found.values()], sign)
+        taken = set(found.values())
+        left = _alone([line for line in outer if line.name not in taken], sign)
         for key, line in _alone([line for line in inner if line.name not in found], sign).items():
             if key in left and not _differ(line, left[key]):
                 found[line.name] = left[key].name
@@ -33,10 +35,8 @@ def counterparts(
 
 def _alone(lines: list[Lifeline], sign: Callable[[Lifeline], Hashable]) -> dict[Hashable, Lifeline]:
     """The lifelines that share their sign with no other."""
-    signs = list(map(sign, lines))
-    return {
-        key: line for key, line in zip(signs, lines, strict=True) if key and signs.count(key) == 1
-    }
+    counts = Counter(map(sign, lines))
+    return {key: line for line in lines if (key := sign(line)) and counts[key] == 1}
 
 
 def _differ(first: Lifeline, second: Lifeline) -> bool:

@@ -293,10 +293,9 @@ class _Expansion:
         outermost = self.catalog.scenarios.unique[inner.chain[0]]
         for line in inner.scenario.lifelines:
             own = self.lifelines[inner.objects[line.name][0]]
-            if own.machine and line.mode not in (None, mode := own.mode or outermost.mode):
-                message = (
-                    f"`{own.name}` is `{line.mode}` in {ref.scenario}, but checked as `{mode}`"
-                )
+            mode = own.mode or outermost.mode
+            if own.machine and line.mode not in (None, mode):
+                message = f"`{own.name}` is {line.mode} in {ref.scenario}, but is checked as {mode}"
                 self.catalog.warn(ref.span, message, "give it the same mode in both scenarios")
 
     def _warn_unfollowed(self, ref: Ref, found: list[str], frame: _Frame) -> None:
@@ -321,7 +320,7 @@ class _Expansion:
 
     def _roles(self, ref: Ref, scenario: Scenario, frame: _Frame) -> dict[str, str]:
         inner = [lifeline.name for lifeline in scenario.lifelines]
-        if frame.scenario.lenient and scenario.lenient:
+        if frame.scenario.lenient or scenario.lenient:
             over = [frame.objects[name][0] for name in ref.over if name in frame.objects]
             roles = counterparts(scenario.lifelines, self.lifelines.values(), over)
             namesakes = (name for name in inner if name in self.lifelines and name not in roles)

@@ -106,17 +106,16 @@ class Matcher:
 
     def _sets(self, closure: int, budget: int) -> Sets:
         self.closer.most = scaled(closure, self.solver)
-        at_least = _FEW_SETS if closure == _SHORT_CLOSURE else 0
-        return Sets(
-            self.turns, self.closer, scaled(budget, self.solver) + self._allowance, at_least
-        )
+        budget = scaled(budget, self.solver) + self._allowance
+        return Sets(self.turns, self.closer, budget, _FEW_SETS if closure == _SHORT_CLOSURE else 0)
 
     def _rounds(self) -> Sequence[tuple[int, int]]:
         """Small data is best listed to the end, unless deferred events or arguments may grow."""
         if not self._is_small(self.cast):
             return _ROUNDS
         piles_up = self._defers and self._sets(*_ROUNDS[0]).most_deferred > _FEW_DEFERRED
-        return [*_ROUNDS[: piles_up or self._passes_wide_values], _WHOLE_LISTING]
+        may_grow = piles_up or self._passes_wide_values
+        return [_ROUNDS[0], _WHOLE_LISTING] if may_grow else [_WHOLE_LISTING]
 
     @cached_property
     def _passes_wide_values(self) -> bool:
