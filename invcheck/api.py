@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+lazy from concurrent.futures import Executor
+
+lazy from rich.text import Text
 
 from invcheck.model.document import Document, Model, Synonym
 from invcheck.model.findings import finding
@@ -16,29 +19,25 @@ from invcheck.model.source import InputError as InputError
 from invcheck.model.source import Span
 from invcheck.notations.files import read_paths
 from logic.limits import DEFAULT_EFFORT
+lazy from invcheck.checks.everything import check_model
+lazy from invcheck.checks.guard_query import guard_in_state
+lazy from invcheck.checks.selection import selected
+lazy from invcheck.report import json, text
+lazy from invcheck.spreading import spread
+lazy from logic.queries import Satisfiability, parse, satisfiability
+lazy from logic.solver import Solver
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from rich.text import Text
-
-    from logic.queries import Satisfiability
-
-Source = str | PathLike[str]
+type Source = str | PathLike[str]
 
 
 class Report(Results):
     """What `check` found. `str(report)` is the terminal report, and rich prints it in colour."""
 
     def to_json(self) -> str:
-        from invcheck.report.json import render
-
-        return render(self)
+        return json.render(self)
 
     def __str__(self) -> str:
-        from invcheck.report.text import render
-
-        return render(self)
+        return text.render(self)
 
     def __bool__(self) -> bool:
         raise TypeError("a report has no truth value: use .ok")
@@ -46,10 +45,8 @@ class Report(Results):
     def __repr__(self) -> str:
         return f"<Report: status {self.status}, {len(self.findings)} findings>"
 
-    def __rich__(self) -> "Text":
-        from invcheck.report.text import layout
-
-        return layout(self).rich()
+    def __rich__(self) -> Text:
+        return text.layout(self).rich()
 
 
 def load(*paths: Source, bind: Mapping[str, str] | None = None, tolerant: bool = False) -> Model:
@@ -83,7 +80,7 @@ def check(
     strict: bool = False,
     bands: bool = False,
     jobs: int | None = 1,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Apply every rule to files and folders, or to a loaded model. Bad input is a finding too.
@@ -91,10 +88,6 @@ def check(
     The work goes to `executor` if there is one, else to `jobs` processes; with `jobs=None`, to as
     many as pay. `progress` is called with the number of tasks done, and of all.
     """
-    from invcheck.checks.everything import check_model
-    from invcheck.checks.selection import selected
-    from invcheck.spreading import spread
-
     if start not in ("initial", "any"):
         raise ValueError(f"start is 'initial' or 'any', not {start!r}")
     sources = [path for path in paths if not isinstance(path, Model)]
@@ -109,13 +102,9 @@ def check(
 
 def guard_satisfiable(
     machine: Machine, state: str, guard: object, *, effort: int = DEFAULT_EFFORT
-) -> "Satisfiability":
+) -> Satisfiability:
     """Whether the guard can hold in the state, given its predicate and those around it.
 
     Raises `logic.FormulaError` for an unknown state or name, or a guard that is no condition.
     """
-    from invcheck.checks.guard_query import guard_in_state
-    from logic.queries import parse, satisfiability
-    from logic.solver import Solver
-
     return satisfiability(guard_in_state(machine, state, parse(guard)), Solver(effort))

@@ -8,7 +8,7 @@ from enum import Enum
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, cast
 
 from invcheck.api import load
 from invcheck.checks.logs import check_log
@@ -18,9 +18,9 @@ from invcheck.model.results import Results
 from invcheck.model.source import InputError, Span
 from invcheck.notations.log import lines_of, read_rows
 from invcheck.spies import Calls, Watcher, spy_on
+lazy from invcheck.report.text import render
 
 _Path = str | PathLike[str]
-_Thing = TypeVar("_Thing")
 
 
 def monitor(
@@ -55,16 +55,16 @@ class Recorder:
         row = {"from": sender, "to": receiver, "name": name, "args": list(map(_plain, args))}
         self.lines.append(json.dumps(row))
 
-    def spy(
-        self, target: _Thing, lifeline: str, *, caller: str | None = None, replies: bool = False
-    ) -> _Thing:
+    def spy[Thing](
+        self, target: Thing, lifeline: str, *, caller: str | None = None, replies: bool = False
+    ) -> Thing:
         """A stand-in for `target` that records each call of a public method as a message.
 
         The sender is the lifeline whose method is running, or else `caller`. With `replies`, a
         return is a message back, with the method's name and its result.
         """
         watcher = Watcher(self._calls, self.record, lifeline, caller, replies)
-        return cast("_Thing", spy_on(target, watcher))
+        return cast("Thing", spy_on(target, watcher))
 
     def check(self, *paths: _Path, scenario: str | None = None, exact: bool = False) -> Results:
         model = load(*[self._folder / path for path in paths], tolerant=True)
@@ -74,8 +74,6 @@ class Recorder:
         self, *paths: _Path, scenario: str | None = None, exact: bool = False
     ) -> None:
         """Raise `AssertionError` with the report, unless the messages so far are a match."""
-        from invcheck.report.text import render
-
         __tracebackhide__ = True
         results = self.check(*paths, scenario=scenario, exact=exact)
         if not results.ok:
@@ -90,7 +88,7 @@ def _plain(value: object) -> object:
         return number.numerator if number.denominator == 1 else str(number)
     try:
         return json.loads(json.dumps(value, default=str))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return str(value)
 
 

@@ -126,7 +126,7 @@ def _in_order(
     """The arguments in the order of the parameters, with their defaults."""
     try:
         bound = inspect.signature(method).bind(*args, **named)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return *args, *named.values()
     bound.apply_defaults()
     return *bound.args, *bound.kwargs.values()

@@ -4,13 +4,14 @@ import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import signal
+lazy import threading
+lazy from concurrent.futures import Executor, ProcessPoolExecutor
+lazy from multiprocessing import parent_process
 
 from invcheck.checks.everything import Task
 from logic.limits import MOST_DEPTH, make_room
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 _PAYS_AFTER_SECONDS = 0.4
 _BATCHES_A_JOB = 8
@@ -20,7 +21,7 @@ _MOST_BATCHES = 256
 def spread(
     tasks: Sequence[Task],
     jobs: int | None,
-    executor: "Executor | None",
+    executor: Executor | None,
     progress: Callable[[int, int], None] | None,
 ) -> Iterator[Any]:
     """The tasks' results in order, which is all that the caller sees of how they were run."""
@@ -34,21 +35,19 @@ def spread(
 def _here_or_apart(tasks: Sequence[Task], jobs: int | None) -> Iterator[Any]:
     """Left to choose, start here, and go on in processes if what is left looks long enough."""
     began = monotonic()
-    workers = jobs or _cores()
+    workers = jobs or os.process_cpu_count() or 1
     for done, task in enumerate(tasks):
         left = len(tasks) - done
         spent = monotonic() - began
         pays = jobs is not None or min(spent, spent / max(done, 1) * left) > _PAYS_AFTER_SECONDS
         if workers > 1 and left > 1 and pays:
-            from concurrent.futures import ProcessPoolExecutor
-
             with ProcessPoolExecutor(min(workers, left), initializer=_end_with_parent) as pool:
                 yield from _on(pool, tasks[done:], workers * _BATCHES_A_JOB)
             return
         yield task.run()
 
 
-def _on(executor: "Executor", tasks: Sequence[Task], batches: int) -> Iterator[Any]:
+def _on(executor: Executor, tasks: Sequence[Task], batches: int) -> Iterator[Any]:
     make_room(MOST_DEPTH)
     size = -(-len(tasks) // batches) or 1
     parcels = (pickle.dumps(tasks[at : at + size]) for at in range(0, len(tasks), size))
@@ -62,15 +61,8 @@ def _run(parcel: bytes) -> bytes:
     return pickle.dumps([task.run() for task in pickle.loads(parcel)])
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _end_with_parent() -> None:
     """On Ctrl-C the parent exits at once, and a worker must neither outlive it nor complain."""
-    import signal
-    import threading
-    from multiprocessing import parent_process
 
     def watch() -> None:
         if parent := parent_process():

@@ -1,6 +1,7 @@
 """What can be wrong with a formula."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 class FormulaError(ValueError):
@@ -28,8 +29,6 @@ class DivisionByZero(ZeroDivisionError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Suggest the nearest known name, or nothing if none is near."""
-    from difflib import get_close_matches
-
     by_spelling = {candidate.casefold(): candidate for candidate in sorted(known)}
     nearest = get_close_matches(name.casefold(), by_spelling, n=1)
     return f"did you mean `{by_spelling[nearest[0]]}`?" if nearest else ""

@@ -1,12 +1,11 @@
 """Walks over directed graphs, none of which recurses."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
-
-Node = TypeVar("Node", bound=Hashable)
 
 
-def reachable(starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]) -> list[Node]:
+def reachable[Node: Hashable](
+    starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]
+) -> list[Node]:
     """The starts and all that follows from them, nearest first."""
     order = list(dict.fromkeys(starts))
     seen = set(order)
@@ -18,7 +17,7 @@ def reachable(starts: Iterable[Node], following: Callable[[Node], Iterable[Node]
     return order
 
 
-def components(
+def components[Node: Hashable](
     nodes: Iterable[Node], following: Callable[[Node], Iterable[Node]]
 ) -> Iterator[list[Node]]:
     """The strongly connected components, each after those that it leads to."""
@@ -48,14 +47,14 @@ def components(
                 yield component
 
 
-def cycles(following: Mapping[Node, Sequence[Node]]) -> Iterator[list[Node]]:
+def cycles[Node: Hashable](following: Mapping[Node, Sequence[Node]]) -> Iterator[list[Node]]:
     """The components in which a path can go round."""
     for component in components(list(following), lambda node: following.get(node, ())):
         if len(component) > 1 or component[0] in following.get(component[0], ()):
             yield component
 
 
-def groups(ties: Iterable[Iterable[Node]]) -> list[list[Node]]:
+def groups[Node: Hashable](ties: Iterable[Iterable[Node]]) -> list[list[Node]]:
     """Join the ties that share a member. Members keep the order in which they first appear."""
     leader: dict[Node, Node] = {}
 

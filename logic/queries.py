@@ -17,6 +17,7 @@ from logic.solver.smtlib import refutation
 from logic.sorts import BOOL, REAL, UNTYPED, Sort, Table, Value
 from logic.terms import TRUE, App, Const, Quant, Term, Var, variables_in
 from logic.typecheck import Scope, typecheck
+lazy from logic.symbolic import assumptions, from_sympy
 
 Types = Mapping[str, str | Sort] | None
 Values = dict[str, Value]
@@ -172,8 +173,6 @@ def _term(formula: object) -> Term:
         return Const(formula)
     if not _is_sympy(formula):
         raise TypeError(f"a formula is text, a term or a SymPy expression, not {formula!r}")
-    from logic.symbolic import from_sympy
-
     return from_sympy(formula)
 
 
@@ -184,8 +183,6 @@ def _is_sympy(formula: object) -> bool:
 def _assumed(formula: object) -> Term:
     if not _is_sympy(formula):
         return TRUE
-    from logic.symbolic import assumptions
-
     return assumptions(formula)
 
 

@@ -8,6 +8,7 @@ from logic.points import Cell, cells, cuts_of
 from logic.solver import Solver
 from logic.sorts import Sort
 from logic.terms import FALSE, TRUE, App, Const, Term, Var, conjuncts
+lazy from logic.symbolic import simplified
 
 _MOST_SIZE = 200
 _MOST_READABLE = 40
@@ -21,8 +22,6 @@ def plain_region(formula: Term, solver: Solver) -> Term | None:
         return None
     plain = _by_cells(folded, _MOST_SPLITS)
     if any(var.sort.numeric and not var.sort.bounded for var in _tangled(plain)):
-        from logic.symbolic import simplified
-
         plain = simplified(plain) or plain
     same = plain is folded or solver.decide(App("!=", (plain, folded))) is False
     return plain if same and plain.size <= _MOST_READABLE else None

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Number: TypeAlias = int | Fraction
+type Number = int | Fraction
 
 
 class Table(NamedTuple):
     """The value of a map: `default` everywhere but at its entries."""
 
-    default: "Value"
-    entries: frozenset[tuple["Value", "Value"]] = frozenset()
+    default: Value
+    entries: frozenset[tuple[Value, Value]] = frozenset()
 
-    def get(self, key: "Value") -> "Value":
+    def get(self, key: Value) -> Value:
         return next((value for at, value in self.entries if at == key), self.default)
 
-    def put(self, key: "Value", value: "Value") -> "Table":
+    def put(self, key: Value, value: Value) -> Table:
         others = frozenset(entry for entry in self.entries if entry[0] != key)
         return Table(self.default, others if value == self.default else others | {(key, value)})
 
@@ -29,7 +29,7 @@ class Irrational(NamedTuple):
     decimal: str
 
 
-Value: TypeAlias = bool | int | Fraction | str | Table | Irrational
+type Value = bool | int | Fraction | str | Table | Irrational
 
 
 class Sort(NamedTuple):
@@ -40,7 +40,7 @@ class Sort(NamedTuple):
     high: Number | None = None
     name: str = ""
     members: tuple[str, ...] = ()
-    parts: tuple["Sort", ...] = ()
+    parts: tuple[Sort, ...] = ()
 
     @property
     def numeric(self) -> bool:
@@ -50,7 +50,7 @@ class Sort(NamedTuple):
     def bounded(self) -> bool:
         return self.low is not None
 
-    def unbounded(self) -> "Sort":
+    def unbounded(self) -> Sort:
         return Sort(self.kind) if self.low is not None else self
 
     def values(self, most: int) -> Sequence[Value] | None:

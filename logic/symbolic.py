@@ -146,7 +146,7 @@ def simplified(formula: Term) -> Term | None:
         else:
             plain = from_sympy(sympy.simplify(expression))
         plain = substitute(typecheck(plain, scope, BOOL), {})
-    except (ArithmeticError, NotImplementedError, TypeError, ValueError, sympy.PolynomialError):
+    except ArithmeticError, NotImplementedError, TypeError, ValueError, sympy.PolynomialError:
         return None
     return (
         plain if len(variables) == 1 or len(conjuncts(plain)) <= len(conjuncts(formula)) else None

@@ -5,7 +5,9 @@ from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+
+lazy from lark import Lark, UnexpectedToken
 
 from logic.errors import FormulaError, PastLimit
 from logic.evaluation import evaluate
@@ -14,9 +16,7 @@ from logic.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_DIGITS, make_room
 from logic.sorts import BUILT_IN, INT, NONE, REAL, REFERENCE, UNTYPED, Number, Sort
 from logic.terms import FALSE, TRUE, App, Const, Quant, Term, Var
 from logic.typecheck import Scope, typecheck
-
-if TYPE_CHECKING:
-    from lark import Lark
+lazy from logic.lexer import OnePattern, Stray
 
 _SPELLINGS = {"=": "==", "===": "==", "<>": "!=", "!==": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _SPELLINGS |= {"%": "mod", "×": "*", "∀": "forall", "∃": "exists"}
@@ -63,10 +63,6 @@ def _within_depth(term: Term) -> Term:
 
 
 def _parse(text: str, what: str) -> Any:
-    from lark import UnexpectedToken
-
-    from logic.lexer import Stray
-
     if len(text) > MOST_CHARACTERS:
         raise PastLimit(f"the {what} is longer than {MOST_CHARACTERS:,} characters", offset=0)
     try:
@@ -87,11 +83,7 @@ def _parse(text: str, what: str) -> Any:
 
 
 @cache
-def _parser() -> "Lark":
-    from lark import Lark
-
-    from logic.lexer import OnePattern
-
+def _parser() -> Lark:
     return Lark(
         Path(__file__).with_name("formula.lark").read_text(encoding="utf-8"),
         parser="lalr",
@@ -115,7 +107,7 @@ def _constant(term: Term) -> Number | None:
     _within_depth(term)
     try:
         return number_of(Const(evaluate(typecheck(term, Scope({}), REAL), {})))
-    except (FormulaError, ArithmeticError):
+    except FormulaError, ArithmeticError:
         return None
 
 
@@ -178,7 +170,7 @@ class _Builder:
         return _binary(*parts)
 
     def chain(self, parts: list[Any]) -> Term:
-        return App("and", tuple(map(_binary, parts[::2], parts[1::2], parts[2::2])))
+        return App("and", tuple(map(_binary, parts[::2], parts[1::2], parts[2::2], strict=False)))
 
     def between(self, parts: list[Term]) -> Term:
         value, low, high = parts

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import Any, Literal, NoReturn, TypeAlias, TypeVar
+from typing import Any, Literal, NoReturn
 from weakref import _remove_dead_weakref as _drop_if_dead  # type: ignore[attr-defined]
 from weakref import ref
 
 from logic.graphs import groups
 from logic.sorts import BOOL, INT, REAL, STRING, UNTYPED, Irrational, Sort, Value, exact
+lazy from logic.printing import show
 
 CONNECTIVES = frozenset({"not", "and", "or", "implies", "iff"})
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
@@ -15,7 +16,7 @@ DIVISIONS = frozenset({"/", "div", "mod"})
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 _shared: dict[Any, Any] = {}
-_NO_VARIABLES: "frozenset[Var]" = frozenset()
+_NO_VARIABLES: frozenset[Var] = frozenset()
 
 
 class _Node:
@@ -34,15 +35,12 @@ class _Node:
         return type(self), tuple(getattr(self, field) for field in self.__match_args__)
 
     def __str__(self) -> str:
-        from logic.printing import show
-
         return show(self)  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
         return f"<{self}>"
 
 
-_N = TypeVar("_N", bound=_Node)
 _set = object.__setattr__
 
 
@@ -55,7 +53,7 @@ def _forget(dead: _Reference, shared: dict[Any, Any] = _shared, drop: Any = _dro
     drop(shared, dead.key)
 
 
-def _share(node: _N, key: object) -> _N:
+def _share[N: _Node](node: N, key: object) -> N:
     """The one node for this key: the given one, unless another thread has just made its twin."""
     reference = _Reference(node, _forget)
     reference.key = key
@@ -74,7 +72,7 @@ class Const(_Node):
     value: Value
     variables = _NO_VARIABLES
 
-    def __new__(cls, value: Value, sort: Sort = STRING) -> "Const":
+    def __new__(cls, value: Value, sort: Sort = STRING) -> Const:
         if type(value) is Fraction:
             value = exact(value)
         sort = _SORT_OF_TYPE.get(type(value), sort)
@@ -92,7 +90,7 @@ class Var(_Node):
     __match_args__ = ("name", "sort")
     name: str
 
-    def __new__(cls, name: str, sort: Sort = UNTYPED) -> "Var":
+    def __new__(cls, name: str, sort: Sort = UNTYPED) -> Var:
         key = (name, sort, cls)
         if (reference := _shared.get(key)) and (twin := reference()):
             return twin  # type: ignore[no-any-return]
@@ -102,7 +100,7 @@ class Var(_Node):
         return _share(node, key)
 
     @property
-    def variables(self) -> "frozenset[Var]":
+    def variables(self) -> frozenset[Var]:
         return frozenset((self,))
 
 
@@ -116,10 +114,10 @@ class App(_Node):
     __slots__ = ("_variables", "args", "depth", "divides", "op", "size")
     __match_args__ = ("op", "args")
     op: str
-    args: "tuple[Term, ...]"
-    _variables: "frozenset[Var]"
+    args: tuple[Term, ...]
+    _variables: frozenset[Var]
 
-    def __new__(cls, op: str, args: "tuple[Term, ...]") -> "App":
+    def __new__(cls, op: str, args: tuple[Term, ...]) -> App:
         key = (op, args)
         if (reference := _shared.get(key)) and (twin := reference()):
             return twin  # type: ignore[no-any-return]
@@ -136,7 +134,7 @@ class App(_Node):
         return _share(node, key)  # type: ignore[no-any-return]
 
     @property
-    def variables(self) -> "frozenset[Var]":
+    def variables(self) -> frozenset[Var]:
         try:
             return self._variables
         except AttributeError:
@@ -158,11 +156,11 @@ class Quant(_Node):
     __match_args__ = ("kind", "var", "body", "bounds")
     kind: Literal["forall", "exists"]
     var: Var
-    body: "Term"
-    bounds: "tuple[Term, ...]"
-    _variables: "frozenset[Var]"
+    body: Term
+    bounds: tuple[Term, ...]
+    _variables: frozenset[Var]
 
-    def __new__(cls, kind: str, var: Var, body: "Term", bounds: "tuple[Term, ...]" = ()) -> "Quant":
+    def __new__(cls, kind: str, var: Var, body: Term, bounds: tuple[Term, ...] = ()) -> Quant:
         node = object.__new__(cls)
         for field, value in zip(cls.__match_args__, (kind, var, body, bounds), strict=True):
             _set(node, field, value)
@@ -173,7 +171,7 @@ class Quant(_Node):
         return _share(node, (kind, var, body, bounds))
 
     @property
-    def variables(self) -> "frozenset[Var]":
+    def variables(self) -> frozenset[Var]:
         if not hasattr(self, "_variables"):
             # A set for each level of a long prefix would take quadratic memory.
             bound, body = [self.var], self.body
@@ -185,7 +183,7 @@ class Quant(_Node):
         return self._variables
 
 
-Term: TypeAlias = Const | Var | App | Quant
+Term = Const | Var | App | Quant
 
 _SORT_OF_TYPE = {bool: BOOL, int: INT, Fraction: REAL, Irrational: REAL}
 _FIXED_SORT = dict.fromkeys(CONNECTIVES | COMPARISONS, BOOL) | {"/": REAL, "div": INT, "mod": INT}

@@ -8,6 +8,7 @@ from logic.fold import MOST_EXPANDED, renamed_apart, substitute
 from logic.limits import MOST_DEPTH, MOST_EXPANDED_SIZE, make_room
 from logic.sorts import BOOL, BUILT_IN, INT, REAL, STRING, UNTYPED, Sort
 from logic.terms import CONNECTIVES, App, Const, Quant, Term, Var, variables_in
+lazy from logic.inference import infer_sorts
 
 _ON_REALS = ("<", "<=", ">", ">=", "+", "neg", "*", "/", "abs", "min", "max")
 _OPERAND_SORT = dict.fromkeys(CONNECTIVES, BOOL) | dict.fromkeys(_ON_REALS, REAL)
@@ -24,7 +25,7 @@ class Scope:
     def __init__(
         self,
         names: Mapping[str, Term],
-        outer: "Scope | None" = None,
+        outer: Scope | None = None,
         *,
         sorts: Mapping[str, Sort] | None = None,
         definitions: Mapping[str, Definition] | None = None,
@@ -130,8 +131,6 @@ def _typed(term: Term, scope: Scope, wanted: Sort | None) -> Term:
 
 
 def _sort_of_bound(quantifier: Quant, scope: Scope) -> Sort:
-    from logic.inference import infer_sorts
-
     var = quantifier.var
     if var.sort != UNTYPED:
         return scope.sort(var.sort)

@@ -13,6 +13,7 @@ from invcheck.model.scenario import Scenario
 from invcheck.model.system import System
 from logic.limits import MOST_DEPTH, make_room
 from logic.solver import Solver
+lazy from invcheck.checks.systems import check_system
 
 
 class Task(NamedTuple):
@@ -29,8 +30,6 @@ class Task(NamedTuple):
             return check_machine(subject, solver)
         if isinstance(subject, Scenario):
             return check_scenario(subject, self.machines, solver, self.options)
-        from invcheck.checks.systems import check_system
-
         return check_system(subject, self.machines, solver)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from invcheck.checks.phrases import quoted
 from invcheck.model.document import Model
@@ -17,9 +16,7 @@ from invcheck.semantics.traces.data import Flaw, Values, show_call, show_logged
 from invcheck.semantics.traces.leaves import Arrow
 from invcheck.semantics.traces.remainders import TooMuch
 from logic.terms import variables_in
-
-if TYPE_CHECKING:
-    from invcheck.search.monitor.replaying import Refusal
+lazy from invcheck.search.monitor.replaying import Refusal
 
 MOST_EXPECTED = 8
 MOST_CHARACTERS = 200
@@ -130,7 +127,7 @@ class _Wording:
         rule = "impossible-given" if flaw.kind == "given" else "state-invariant"
         return finding(rule, flaw.span, f"`{text}` does not hold {where}", details=details)
 
-    def _refused(self, refusal: "Refusal") -> Finding:
+    def _refused(self, refusal: Refusal) -> Finding:
         row, lifeline, expected, waiting, unsure = refusal
         what = f"`{_row(row)}` on line {row.line} of the log" if row else "what it had put off"
         message = f"{lifeline.name}, whose machine is {lifeline.machine}, cannot go on with {what}"

@@ -16,6 +16,7 @@ from invcheck.search.replay import replayed
 from invcheck.semantics.machine.layout import needed_variables
 from invcheck.semantics.machine.stepper import Stepper
 from logic.solver import Solver
+lazy from invcheck.search.endless import endless_cycles
 
 StateKey = tuple[Span, str]
 """A state as written, which is the same in every machine that it is copied into."""
@@ -91,8 +92,6 @@ def _faults(rules: GuardRules, reach: Reach, risks: list[tuple[str, Span]]) -> I
 
 
 def _endless(machine: Machine, reach: Reach) -> Iterator[Finding]:
-    from invcheck.search.endless import endless_cycles
-
     for arrows, path in endless_cycles(reach):
         taken = [machine.transitions[at] for at in arrows]
         own = [t for t in taken if t.source == TOP or machine.vertex[t.source].kind == "state"]

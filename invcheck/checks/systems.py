@@ -135,7 +135,9 @@ class SystemRules:
     def _deadlock(self) -> Iterator[Finding]:
         for stuck in [goal for goal in self.seen if isinstance(goal, Stuck)][:1]:
             names = listed((self.seats[seat].name for seat in stuck.seats), "and", _MOST_LISTED)
-            details = tuple(map(self._waiting, stuck.seats[:_MOST_LISTED], stuck.configs))
+            details = tuple(
+                map(self._waiting, stuck.seats[:_MOST_LISTED], stuck.configs, strict=False)
+            )
             message = f"in {self.system.name}, {names} can get stuck for ever"
             found = finding("deadlock", self.system.span, message, details=details)
             yield self._as_seen(found, self.seen[stuck])

@@ -15,6 +15,9 @@ from invcheck.cli.shared import UsageError, add_bind, add_effort, add_output, po
 from invcheck.model.results import Results
 from invcheck.notations.files import TEXT_READERS, XML_READERS, read_file
 from logic.limits import DEFAULT_EFFORT
+lazy from invcheck.checks.coverage import shortfalls
+lazy from invcheck.cli.smtlib import write_scripts
+lazy from invcheck.report.page import Page
 
 _DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("paths", "select", "ignore", "bind"), ()),
@@ -109,14 +112,10 @@ def run(args: argparse.Namespace) -> int:
             progress=progress,
         )
     if (args.min_coverage or args.min_checked) and "coverage" not in args.ignore:
-        from invcheck.checks.coverage import shortfalls
-
         found = (*results.findings, *shortfalls(results, args.min_coverage, args.min_checked))
         results = replace(results, findings=tuple(sorted(found, key=lambda f: f.span[:3])))
     _report(results, args)
     if args.smtlib:
-        from invcheck.cli.smtlib import write_scripts
-
         write_scripts(results, args.smtlib)
     return results.status
 
@@ -147,8 +146,6 @@ def _report(results: Results, args: argparse.Namespace) -> None:
         return import_module(f"invcheck.report.{name}")
 
     if args.format == "text":
-        from invcheck.report.page import Page
-
         blank = Page() if args.output else Page.for_terminal()
         page = module("text").layout(results, blank, verbose=args.verbose)
         for line in module("coverage").lines(results) if args.coverage else ():

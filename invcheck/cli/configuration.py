@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 from invcheck.checks.selection import UnknownRule, rule_named
 from invcheck.cli.shared import positive
@@ -120,8 +121,6 @@ def _nearest_first() -> Iterator[Path]:
 
 
 def _table(file: Path, text: str) -> Any:
-    import tomllib
-
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from invcheck.cli.shared import UsageError, add_bind, add_output, sound_model, write
 from invcheck.notations.files import TEXT_READERS
 from invcheck.notations.writing.export import NOTATIONS, export
+lazy from invcheck.cli.export_cpn import cpn_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +27,6 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--system goes with --to cpn")
     model = sound_model(args.paths, dict(args.bind))
     if args.to == "cpn":
-        from invcheck.cli.export_cpn import cpn_text
-
         write(cpn_text(model, args), args.output, model)
         return 0
     if not (model.machines or model.scenarios):

@@ -73,6 +73,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # After Ctrl-C a helper process frees the workers' locks, and need not say so.
+    sys.warnoptions.append("ignore:resource_tracker")
     statuses = [2]
 
     def work() -> None:

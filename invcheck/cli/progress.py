@@ -1,8 +1,4 @@
-"""A progress bar on standard error, for checks that keep a person waiting.
-
-The check may fork its workers at any moment, so the thread that draws imports nothing and takes no
-lock. That rules out rich, and `sys.stderr` itself.
-"""
+"""A progress bar on standard error, for checks that keep a person waiting."""
 
 import os
 import sys

@@ -4,15 +4,11 @@ import argparse
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from logic.errors import did_you_mean
 from logic.limits import DEFAULT_EFFORT
-
-if TYPE_CHECKING:
-    from invcheck.model.document import Model
-
-_Thing = TypeVar("_Thing")
+lazy from invcheck.api import load
+lazy from invcheck.model.document import Model
 
 
 class UsageError(Exception):
@@ -56,10 +52,8 @@ def _binding(text: str) -> tuple[str, str]:
     return lifeline.strip(), machine.strip()
 
 
-def sound_model(paths: list[Path], bind: Mapping[str, str] | None = None) -> "Model":
+def sound_model(paths: list[Path], bind: Mapping[str, str] | None = None) -> Model:
     """Load a model for a command that cannot go on past an input error."""
-    from invcheck.api import load
-
     model = load(*paths, bind=bind, tolerant=True)
     errors = [f for f in model.findings if f.rule == "input" and f.severity == "error"]
     if errors:
@@ -68,7 +62,7 @@ def sound_model(paths: list[Path], bind: Mapping[str, str] | None = None) -> "Mo
     return model
 
 
-def pick(things: Mapping[str, _Thing], name: str | None, kind: str) -> _Thing:
+def pick[Thing](things: Mapping[str, Thing], name: str | None, kind: str) -> Thing:
     """The thing of that name, or the only one. `--KIND NAME` is the option that names it."""
     if name is None and len(things) == 1:
         return next(iter(things.values()))
@@ -81,7 +75,7 @@ def pick(things: Mapping[str, _Thing], name: str | None, kind: str) -> _Thing:
     raise UsageError(f"{problem}: {choices}")
 
 
-def write(text: str, output: Path | None = None, model: "Model | None" = None) -> None:
+def write(text: str, output: Path | None = None, model: Model | None = None) -> None:
     """Write a result to standard output, or to a file that the model was not read from."""
     if output is None:
         sys.stdout.write(text)

@@ -8,6 +8,7 @@ from invcheck.cli.shared import UsageError, add_bind, add_effort, add_output, so
 from invcheck.report import zones
 from invcheck.report.page import Page
 from logic.limits import DEFAULT_EFFORT
+lazy from invcheck.report.zone_diagrams import render
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +38,5 @@ def run(args: argparse.Namespace) -> int:
         )
         write(text, args.output, model)
     else:
-        from invcheck.report.zone_diagrams import render
-
         write(render(results, args.format), args.output, model)
     return 0 if results.bands else 3

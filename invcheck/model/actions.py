@@ -63,8 +63,8 @@ class Branch(NamedTuple):
     """A conditional among actions. Without a condition it may go either way."""
 
     condition: Formula | None
-    then: "tuple[Action, ...]"
-    otherwise: "tuple[Action, ...]"
+    then: tuple[Action, ...]
+    otherwise: tuple[Action, ...]
     span: Span
 
 

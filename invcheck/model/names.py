@@ -4,9 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TypeVar
-
-_Thing = TypeVar("_Thing")
 
 _WORD = re.compile(r"[^\W_]+")
 _EMOJI_PARTS = re.compile(r".\ufe0f\u20e3?|[\u200d\ufe0e\U0001f3fb-\U0001f3ff]")
@@ -50,11 +47,13 @@ def folders_between(first: str, second: str) -> int:
     return len(set(places_around(first)[1:]) ^ set(places_around(second)[1:]))
 
 
-def nearest(things: Iterable[_Thing], file: str, file_of: Callable[[_Thing], str]) -> list[_Thing]:
+def nearest[Thing](
+    things: Iterable[Thing], file: str, file_of: Callable[[Thing], str]
+) -> list[Thing]:
     """The things in the files nearest to `file`: itself, then its folder, and so on outwards."""
     here = set(places_around(file))
 
-    def distance(thing: _Thing) -> tuple[int, int]:
+    def distance(thing: Thing) -> tuple[int, int]:
         there = places_around(file_of(thing))
         return -len(here.intersection(there)), len(there)
 

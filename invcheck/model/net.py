@@ -1,6 +1,6 @@
 """A coloured Petri net, with a page for each class."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from logic.sorts import Sort
 from logic.terms import Term
@@ -20,14 +20,14 @@ class Colour(NamedTuple):
 
 
 class Tupled(NamedTuple):
-    parts: "tuple[Inscription, ...]"
+    parts: tuple[Inscription, ...]
 
 
 class Listed(NamedTuple):
     """These items, and then those of the `rest`."""
 
-    items: "tuple[Inscription, ...]" = ()
-    rest: "Inscription | None" = None
+    items: tuple[Inscription, ...] = ()
+    rest: Inscription | None = None
 
 
 class Applied(NamedTuple):
@@ -40,16 +40,16 @@ class Applied(NamedTuple):
     """
 
     function: str
-    args: "tuple[Inscription, ...]"
+    args: tuple[Inscription, ...]
 
 
 class Compared(NamedTuple):
-    left: "Inscription"
+    left: Inscription
     op: Literal["<", ">="]
-    right: "Inscription"
+    right: Inscription
 
 
-Inscription: TypeAlias = Term | Tupled | Listed | Applied | Compared
+type Inscription = Term | Tupled | Listed | Applied | Compared
 
 
 class Place(NamedTuple):

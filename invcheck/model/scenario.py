@@ -127,7 +127,7 @@ class Divider(NamedTuple):
 
 
 class Operand(NamedTuple):
-    body: "tuple[Statement, ...]"
+    body: tuple[Statement, ...]
     span: Span
     guard: Guard = None
 

@@ -16,7 +16,7 @@ class Span(NamedTuple):
     element: str = ""
     """The qualified name of the element, in notations whose lines mean little to their users."""
 
-    def part(self, offset: int, length: int) -> "Span":
+    def part(self, offset: int, length: int) -> Span:
         return Span(self.file, self.line, self.column + offset, length, self.element)
 
     def __str__(self) -> str:

@@ -46,8 +46,8 @@ class Assignment(NamedTuple):
 
 class Conditional(NamedTuple):
     condition: str
-    then: "tuple[Statement, ...]"
-    otherwise: "tuple[Statement, ...]"
+    then: tuple[Statement, ...]
+    otherwise: tuple[Statement, ...]
 
 
 Statement = Assignment | Conditional | str

@@ -5,10 +5,9 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+lazy from pathspec import GitIgnoreSpec
 
 _INSTALLED = ("node_modules", "bower_components", "site-packages", "__pycache__")
 
@@ -17,7 +16,7 @@ class _Rules(NamedTuple):
     """The patterns of one ignore file, and the folder that they are relative to."""
 
     base: str
-    patterns: "GitIgnoreSpec"
+    patterns: GitIgnoreSpec
 
     def verdict(self, path: str) -> bool | None:
         return self.patterns.check_file(path[len(self.base) :]).include
@@ -88,8 +87,6 @@ def _read_rules(file: Path, base: str) -> list[_Rules]:
     lines = [line for line in lines if line.strip() and not line.startswith("#")]
     if not lines:
         return []
-    from pathspec import GitIgnoreSpec
-
     readable = []
     for line in lines:
         with suppress(ValueError, re.error):  # Git passes over a pattern that it cannot read.

@@ -63,7 +63,7 @@ def _parsed(text: str) -> Any:
         raise _Malformed(cause, column=error.colno) from None
     except RecursionError:
         raise _Malformed("the row is nested too deeply", "") from None
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise _Malformed("a number in the row has too many digits", "") from None
     if end < len(text):
         raise _Malformed("text follows the row's JSON", "write one object a line", end + 1)

@@ -31,15 +31,15 @@ class Text:
     def __bool__(self) -> bool:
         return bool(self.text)
 
-    def __getitem__(self, part: slice) -> "Text":
+    def __getitem__(self, part: slice) -> Text:
         begin = part.indices(len(self.text))[0]
         return Text(self.text[part], _moved(self.start, self.text, begin) if begin else self.start)
 
-    def group(self, match: re.Match[str], name: str | int) -> "Text":
+    def group(self, match: re.Match[str], name: str | int) -> Text:
         """The part that a group of a match on this text covers."""
         return self[slice(*match.span(name))] if match[name] else self[len(self.text) :]
 
-    def partition(self, mark: str, *, keep: bool = False) -> tuple["Text", "Text"]:
+    def partition(self, mark: str, *, keep: bool = False) -> tuple[Text, Text]:
         """Cut at the first `mark` outside brackets and quotes. `keep` leaves it on the second."""
         if mark in self.text:
             for at, depth in self._structure(0):
@@ -47,7 +47,7 @@ class Text:
                     return self[:at], self[at if keep else at + 1 :]
         return self, Text("", self.start)
 
-    def split(self, marks: str) -> list["Text"]:
+    def split(self, marks: str) -> list[Text]:
         """Cut at each of the `marks` outside brackets and quotes, and drop the empty parts."""
         if not any(mark in self.text for mark in marks):
             return [self] if self.text else []
@@ -79,13 +79,13 @@ class Text:
                 shown = end - 1
         return "".join([*pieces, "_" * (len(self.text) - shown) if depth else self.text[shown:]])
 
-    def cut(self, separator: re.Pattern[str]) -> list["Text"]:
+    def cut(self, separator: re.Pattern[str]) -> list[Text]:
         """As `split`, at each match of a pattern."""
         if not separator.search(self.text):
             return [self] if self.text else []
         return self.around(match.span() for match in separator.finditer(self.masked()))
 
-    def around(self, gaps: Iterable[tuple[int, int]]) -> list["Text"]:
+    def around(self, gaps: Iterable[tuple[int, int]]) -> list[Text]:
         """The parts before, between and after the gaps, without the empty ones."""
         parts, begin, place = [], 0, self.start
         for start, end in (*gaps, (len(self.text), len(self.text))):

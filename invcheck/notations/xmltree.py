@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from functools import cached_property, lru_cache
-from typing import TypeAlias
 
 from lxml import etree
 
 from invcheck.model.source import InputError, Span
 from logic.limits import make_room
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 MOST_DEPTH = 256
 """How deep libxml2 lets elements nest."""

@@ -6,12 +6,11 @@ import shutil
 import sys
 import textwrap
 import unicodedata
-from typing import TYPE_CHECKING
+
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from invcheck.report.characters import printable
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 Piece = tuple[str, str]
 """Text and its rich style."""
@@ -26,7 +25,7 @@ class Page:
         self.lines: list[list[Piece]] = []
 
     @classmethod
-    def for_terminal(cls) -> "Page":
+    def for_terminal(cls) -> Page:
         columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else PLAIN_WIDTH
         return cls(min(max(columns, 40), _WIDEST))
 
@@ -54,9 +53,7 @@ class Page:
     def plain(self) -> str:
         return "".join("".join(text for text, _ in line).rstrip() + "\n" for line in self.lines)
 
-    def rich(self) -> "Text":
-        from rich.text import Text
-
+    def rich(self) -> Text:
         text = Text.assemble(*(piece for line in self.lines for piece in (*line, ("\n", ""))))
         text.highlight_regex(re.compile("✗.*"), "bold red")
         text.rstrip()
@@ -65,8 +62,6 @@ class Page:
     def print(self) -> None:
         colour = os.environ.get("FORCE_COLOR") or sys.stdout.isatty()
         if colour and not os.environ.get("NO_COLOR"):
-            from rich.console import Console
-
             Console().print(self.rich(), soft_wrap=True)
         else:
             sys.stdout.write(self.plain())

@@ -50,7 +50,7 @@ class Edge(NamedTuple):
     condition: Term
     values: tuple[Term, ...]
     tag: Hashable = None
-    hops: "tuple[Edge, ...]" = ()
+    hops: tuple[Edge, ...] = ()
 
 
 class Graph(NamedTuple):

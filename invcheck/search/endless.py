@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from invcheck.search.machine_runs import Broken, Urgent
 from invcheck.search.reach import LONG_SEARCH, Reach, scaled
@@ -11,12 +11,8 @@ from invcheck.search.space import Point
 from logic.fold import all_of, any_of, exists, fold, negate, sides_of, substitute
 from logic.graphs import components, cycles
 from logic.terms import FALSE, ONE, TRUE, App, Term, conjuncts
-
-if TYPE_CHECKING:
-    from invcheck.search.abstraction import Edge
-    from invcheck.search.proof import Proof
-
-_Node = TypeVar("_Node", bound=Hashable)
+lazy from invcheck.search.abstraction import Edge
+lazy from invcheck.search.proof import Proof
 
 
 class Cycle(NamedTuple):
@@ -42,12 +38,12 @@ def endless_cycles(reach: Reach) -> list[Cycle]:
     return _in_graph(reach, reach.proof) if reach.proof else [Cycle((), None)]
 
 
-def _traps(
-    links: Mapping[_Node, Sequence[tuple[_Node, Hashable]]],
-) -> Iterable[tuple[list[_Node], tuple[int, ...]]]:
+def _traps[Node: Hashable](
+    links: Mapping[Node, Sequence[tuple[Node, Hashable]]],
+) -> Iterable[tuple[list[Node], tuple[int, ...]]]:
     """The cycles with no way out: neither to rest nor to anywhere else."""
 
-    def onward(node: _Node) -> list[_Node]:
+    def onward(node: Node) -> list[Node]:
         return [after for after, tag in links.get(node, ()) if tag is not None]
 
     for nodes in components(list(links), onward):
@@ -57,7 +53,7 @@ def _traps(
             yield nodes, tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
 
 
-def _in_graph(reach: Reach, proof: "Proof") -> list[Cycle]:
+def _in_graph(reach: Reach, proof: Proof) -> list[Cycle]:
     graph = proof.graph
     known = proof.invariants_of(graph)
     edges = [
@@ -74,7 +70,7 @@ def _in_graph(reach: Reach, proof: "Proof") -> list[Cycle]:
 
 
 def _way_in(
-    nodes: set[int], known: dict[int, Term], reach: Reach, proof: "Proof"
+    nodes: set[int], known: dict[int, Term], reach: Reach, proof: Proof
 ) -> Sequence[Point | Jump] | None:
     """A path into these locations, with values for which there is no way out again."""
     graph = proof.graph
@@ -84,7 +80,7 @@ def _way_in(
         if edge.source in nodes and (edge.tag or isinstance(graph.goal_at(edge.target), Broken))
     ]
 
-    def escapes(edge: "Edge", region: Term) -> bool:
+    def escapes(edge: Edge, region: Term) -> bool:
         stays = substitute(region, graph.arrival(edge)) if edge.target in nodes else FALSE
         facts = known[edge.source], region, edge.condition, negate(stays)
         return proof.solver.possible(facts) is not False
@@ -107,7 +103,7 @@ def _way_in(
 
 
 def _unranked(
-    edges: "list[Edge]", known: dict[int, Term], proof: "Proof"
+    edges: list[Edge], known: dict[int, Term], proof: Proof
 ) -> Iterable[tuple[set[int], tuple[int, ...]]]:
     """The cycles that are left after removing what can always stop, or can only turn so often."""
     while True:
@@ -130,16 +126,16 @@ def _unranked(
             return
 
 
-def _can_leave(source: int, leaving: "list[Edge]", known: dict[int, Term], proof: "Proof") -> bool:
+def _can_leave(source: int, leaving: list[Edge], known: dict[int, Term], proof: Proof) -> bool:
     ways = (exists(proof.graph.own_symbols(e), e.condition) for e in leaving if e.source == source)
     way_out = any_of(ways)
     return way_out is not FALSE and proof.solver.possible([known[source], negate(way_out)]) is False
 
 
-def _is_ranked(edge: "Edge", inner: "list[Edge]", known: dict[int, Term], proof: "Proof") -> bool:
+def _is_ranked(edge: Edge, inner: list[Edge], known: dict[int, Term], proof: Proof) -> bool:
     """Whether the edge's condition bounds a number that it lowers, and that no other raises."""
 
-    def falls(measure: Term, other: "Edge") -> bool:
+    def falls(measure: Term, other: Edge) -> bool:
         arrival = proof.graph.arrival(other)
         if not measure.variables <= arrival.keys():
             return False

@@ -27,7 +27,7 @@ _MOST_QUESTIONS = 12_000
 _INSIDE = "inside"
 
 
-def proof_for(space: Space, solver: Solver, most_edges: int) -> "Proof | None":
+def proof_for(space: Space, solver: Solver, most_edges: int) -> Proof | None:
     graph = abstracted(space, solver, most_edges)
     return graph and Proof(graph, space, solver)
 

@@ -6,7 +6,6 @@ goal is reached takes a path; that it is not takes a finished search or an over-
 
 from collections.abc import Callable, Collection
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from invcheck.search.frontier import Frontier
 from invcheck.search.replay import Jump, Memory, Witness, replayed
@@ -14,9 +13,7 @@ from invcheck.search.space import Goal, Point, Space
 from logic.limits import DEFAULT_EFFORT
 from logic.solver import Solver
 from logic.terms import FALSE
-
-if TYPE_CHECKING:
-    from invcheck.search.proof import Proof
+lazy from invcheck.search.proof import Proof, proof_for
 
 SHORT_SEARCH = 6_000
 LONG_SEARCH = 250_000
@@ -84,7 +81,7 @@ class Reach:
             self._argue(pressing)
 
     @property
-    def proof(self) -> "Proof | None":
+    def proof(self) -> Proof | None:
         return self._proof_within(scaled(LARGE_GRAPH, self.solver) + self._allowance)
 
     def found(self) -> list[Goal]:
@@ -146,15 +143,13 @@ class Reach:
             return bool(self._open(self._wanted))
         return self._possible is None or bool(self._open(self._possible))
 
-    def _proof_within(self, edges: int) -> "Proof | None":
-        from invcheck.search.proof import proof_for
-
+    def _proof_within(self, edges: int) -> Proof | None:
         if not self._proof and edges > self._edges_tried:
             self._edges_tried = edges
             self._proof = proof_for(self.space, self.solver, edges)
         return self._proof
 
-    def _induce(self, proof: "Proof | None") -> None:
+    def _induce(self, proof: Proof | None) -> None:
         if proof and self._possible is None:
             self._possible = set(proof.goals)
             if self._open(proof.goals):
@@ -176,7 +171,7 @@ class Reach:
         missing = goals is None or bool(self._open(goals))
         self.searched_in_vain = missing and not self.frontier.finished
 
-    def _pursue(self, goal: Goal, proof: "Proof") -> None:
+    def _pursue(self, goal: Goal, proof: Proof) -> None:
         assert self._possible is not None
         path = proof.path_to(goal)
         if isinstance(path, list):

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeAlias
 
 from logic.solver.smtlib import Writer, limits_of
 from logic.sorts import Irrational, Number, Sort, Table, Value, exact
 from logic.terms import Var
 
-Expression: TypeAlias = "str | list[Expression]"
+type Expression = "str | list[Expression]"
 
 _WINDOW = range(-8, 130)
 _FAR_AWAY = 1_000_003

@@ -43,7 +43,7 @@ class Subprocess:
         self.close()
 
 
-def _started() -> "subprocess.Popen[str]":
+def _started() -> subprocess.Popen[str]:
     root = str(Path(__file__).parents[2])
     program = f"import sys; sys.path.append({root!r}); import logic.solver.worker as w; w.serve()"
     return subprocess.Popen(

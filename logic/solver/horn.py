@@ -31,7 +31,7 @@ def is_safe(
     def atom(each: Atom | None, otherwise: str) -> str:
         if each is None:
             return otherwise
-        args = map(writer.write, each.args, relations[each.relation])
+        args = map(writer.write, each.args, relations[each.relation], strict=True)
         return f"(r{each.relation} {' '.join(args)})" if each.args else f"r{each.relation}"
 
     lines = ["(set-logic HORN)"]

@@ -2,6 +2,8 @@
 
 import sys
 
+lazy from z3 import z3core
+
 
 class SolverError(RuntimeError):
     """Z3 refused a script, or ran out of memory."""
@@ -11,8 +13,6 @@ class Context:
     """One Z3 context. It must stay on one thread."""
 
     def __init__(self) -> None:
-        from z3 import z3core
-
         self._z3 = z3core
         self._budget = ""
         self._context = z3core.Z3_mk_context_rc(None)

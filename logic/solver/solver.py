@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from logic import intervals, points
 from logic.errors import DivisionByZero
@@ -29,9 +28,7 @@ from logic.terms import (
     subterms,
     variables_in,
 )
-
-if TYPE_CHECKING:
-    from logic.solver.apart import Subprocess
+lazy from logic.solver.apart import Subprocess
 
 Model = dict[Var, Value]
 
@@ -44,7 +41,7 @@ _UNKNOWN_COST = 60_000
 
 class _ThreadState(threading.local):
     context: Context | None = None
-    subprocess: "Subprocess | None" = None
+    subprocess: Subprocess | None = None
 
 
 _thread = _ThreadState()
@@ -115,7 +112,7 @@ class Solver:
             answer = _ANSWERS.get(context.run(f"(push){script}(check-sat)").strip())
             found = read_model(context.run, writer, wanted) if answer else answer
             context.run("(pop)")
-        except (SolverError, Unreadable):
+        except SolverError, Unreadable:
             self._own = found = None
         return found
 
@@ -123,14 +120,12 @@ class Solver:
         """The formula's truth by the plain evaluator or, where that cannot tell, a fresh solver."""
         try:
             return bool(evaluate(formula, {var.name: value for var, value in model.items()}))
-        except (NeedsSolver, DivisionByZero):
+        except NeedsSolver, DivisionByZero:
             closed = substitute(formula, {var: Const(v, var.sort) for var, v in model.items()})
             return self.decide(closed)
 
     def run_apart(self, script: str, *, fresh: bool = True) -> str:
         """Run a script in a process that is killed if Z3 overruns its budget."""
-        from logic.solver.apart import Subprocess
-
         _thread.subprocess = _thread.subprocess or Subprocess()
         seconds = 2 + self.effort / _STEPS_A_SECOND
         return _thread.subprocess.run(self._budget + script, seconds, fresh=fresh)

@@ -19,7 +19,7 @@ def serve() -> None:
     os._exit(0)
 
 
-def _answer(requests: "SimpleQueue[str]") -> None:
+def _answer(requests: SimpleQueue[str]) -> None:
     context = None
     while True:
         script, fresh = json.loads(requests.get())

@@ -64,7 +64,7 @@ def _doubts(text, report):
         return None
     try:
         answers = decide(model)
-    except (TooLarge, DivisionByZero, IndexError):
+    except TooLarge, DivisionByZero, IndexError:
         return None  # It knows no zero divisor, nor a history that spans regions.
     return set(differences(answers, report))
 

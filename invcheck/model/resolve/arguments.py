@@ -68,7 +68,7 @@ def typed_arguments(
             args, receiver.parameters.get(message.received_as, ()) if receiver else ()
         )
     sorts = [expected_sort(message, at, sender, receiver) for at in range(len(args))]
-    return tuple(map(resolved, args, sorts))
+    return tuple(map(resolved, args, sorts, strict=True))
 
 
 def _by_position(

@@ -9,6 +9,8 @@ from invcheck.model.resolve.formulas import located
 from invcheck.model.resolve.states import VertexIndex
 from invcheck.model.source import InputError
 from logic.limits import make_room
+lazy from invcheck.model.resolve.bars import with_bars_as_used
+lazy from invcheck.model.resolve.forks import with_fork_regions, with_waits_at_joins
 
 
 def extended(machine: Machine, extension: Machine) -> Machine:
@@ -61,9 +63,6 @@ class Assembler:
             machine = self._catalog.machines.unique[name]
             machine = replace(machine, written=machine.counts)
             if machine.lenient and any(v.kind in ("fork", "join") for v in machine.vertices):
-                from invcheck.model.resolve.bars import with_bars_as_used
-                from invcheck.model.resolve.forks import with_fork_regions, with_waits_at_joins
-
                 machine = with_fork_regions(with_bars_as_used(machine), self._catalog.warn)
                 machine = with_waits_at_joins(machine)
             own = len(machine.transitions)

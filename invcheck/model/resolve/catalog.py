@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Generic, TypeVar
 
 from invcheck.model.document import Definition, Document, Enum
 from invcheck.model.findings import Finding, bad_input, finding
@@ -19,19 +18,17 @@ from logic.errors import did_you_mean
 from logic.sorts import Sort
 from logic.terms import Var
 
-_Named = TypeVar("_Named", Machine, Scenario, System, Enum, Definition)
-
 
 class AlreadyReported(Exception):
     """What is needed could not be read, and a finding already says so."""
 
 
-class Register(Generic[_Named]):
+class Register[Named: (Machine, Scenario, System, Enum, Definition)]:
     """Things of one kind, each under a name made unique, and findable by the name as written."""
 
-    def __init__(self, kind: str, things: Iterable[_Named], catalog: "Catalog"):
+    def __init__(self, kind: str, things: Iterable[Named], catalog: Catalog):
         self.kind: str = kind
-        self.unique: dict[str, _Named] = {}
+        self.unique: dict[str, Named] = {}
         self._written: dict[str, str] = {}
         self._by_loose_name: dict[str, list[str]] = defaultdict(list)
         self._broken: set[tuple[str, str]] = catalog.broken
@@ -80,7 +77,7 @@ class Register(Generic[_Named]):
             raise Unknown(span, f"unknown {self.kind} `{name}`", hint, name)
         return found[0]
 
-    def visible_from(self, file: str) -> dict[str, _Named]:
+    def visible_from(self, file: str) -> dict[str, Named]:
         """For each written name, the nearest thing that has it."""
         names = dict.fromkeys(self._written.values())
         return {name: self.unique[self.candidates(name, file)[0]] for name in names}

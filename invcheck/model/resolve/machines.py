@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 from invcheck.model.actions import Action, Assign, Branch, Call, Delete, Forget, New, Raise, Send
 from invcheck.model.machine import (
@@ -30,8 +29,6 @@ from logic.graphs import reachable
 from logic.sorts import BOOL, REFERENCE, UNTYPED, Sort
 from logic.terms import App, Const, Term, Var, subterms
 from logic.typecheck import Scope
-
-_Part = TypeVar("_Part")
 
 
 def machine_scope(machine: Machine, outer: Scope) -> MachineScope:
@@ -75,7 +72,9 @@ class _Typer:
             events=tuple(self.events.values()),
         )
 
-    def _each(self, resolve: Callable[[_Part], _Part], parts: Iterable[_Part]) -> tuple[_Part, ...]:
+    def _each[Part](
+        self, resolve: Callable[[Part], Part], parts: Iterable[Part]
+    ) -> tuple[Part, ...]:
         resolved = []
         for part in parts:
             try:

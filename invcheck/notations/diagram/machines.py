@@ -19,6 +19,8 @@ from invcheck.notations.diagram.shorthands import with_answers_as_prose, without
 from invcheck.notations.diagram.transitions import habits_of, read_transitions
 from invcheck.notations.scanning import Text
 from logic.errors import did_you_mean
+lazy from invcheck.notations.inv.blocks import Line
+lazy from invcheck.notations.inv.machines import read_machine
 
 STEREOTYPES: dict[str, VertexKind] = {
     "start": "initial",
@@ -185,9 +187,6 @@ class MachineSheet(Sheet):
     def _annotated(self, machine: Machine) -> Machine:
         if not self._annotations:
             return machine
-        from invcheck.notations.inv.blocks import Line
-        from invcheck.notations.inv.machines import read_machine
-
         # Each `@state` is read alone, since several may speak of one state.
         bodies: list[list[Line]] = [[]]
         for line in map(Line, self._annotations):

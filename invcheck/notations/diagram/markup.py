@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+lazy from html import unescape
+lazy from html.entities import html5
 
 from invcheck.notations.scanning import Text
 
@@ -84,9 +86,6 @@ def _shown(markup: re.Match[str]) -> str:
 
 
 def _character(entity: str) -> str:
-    from html import unescape
-    from html.entities import html5
-
     name = entity.lstrip("&#")
     if entity.startswith("<"):
         character = unescape(f"&#x{entity[3:-1]};")

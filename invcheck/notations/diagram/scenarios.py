@@ -34,6 +34,8 @@ from invcheck.notations.diagram.sheet import (
 )
 from invcheck.notations.scanning import Text
 from logic.limits import make_room
+lazy from invcheck.notations.inv.blocks import Line
+lazy from invcheck.notations.inv.scenarios import read_scenario
 
 Kind = Literal["call", "signal", "reply"]
 
@@ -133,9 +135,6 @@ class ScenarioSheet(Sheet):
         elif keyword == "scenario":
             self._name_scenario(rest)
         else:
-            from invcheck.notations.inv.blocks import Line
-            from invcheck.notations.inv.scenarios import read_scenario
-
             head = Text("annotation", statement.start)
             read = read_scenario(head, self.span, "visible", [Line(statement)], self.errors)
             self._declared += read.lifelines

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePosixPath
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from invcheck.model.document import Document
 from invcheck.model.findings import bad_input, finding
@@ -12,8 +12,6 @@ from invcheck.notations import declarations
 from invcheck.notations.diagram.markup import BREAK, bare_name, one_line, plain
 from invcheck.notations.scanning import Text
 from logic.errors import did_you_mean
-
-_Line = TypeVar("_Line")
 
 _ANNOTATION = re.compile(r"@\s*+([A-Za-z]++)(?![\w@.-])")
 _TRAILING_ANNOTATION = re.compile(r"(?:\s'|%%)\s*+@([a-z]++)\s")
@@ -83,7 +81,7 @@ class Sheet:
     def entitle(self, title: Text) -> None:
         self._title = bare_name(shown_name(title))
 
-    def read_each(self, lines: Iterable[_Line], read: Callable[[_Line], None]) -> None:
+    def read_each[Line](self, lines: Iterable[Line], read: Callable[[Line], None]) -> None:
         """Read every line, so that one mistake does not hide the next."""
         for line in lines:
             try:

@@ -30,14 +30,14 @@ class Line(NamedTuple):
     """A statement. `block` is `None` if no `{` follows it."""
 
     text: Text
-    block: "list[Line] | None" = None
+    block: list[Line] | None = None
 
     def keyword(self) -> tuple[str, Text]:
         """The first word in lower case, and the rest."""
         word = _KEYWORD.match(self.text.text)[0]  # type: ignore[index]
         return word.lower(), self.text[len(word) :]
 
-    def body(self) -> "list[Line]":
+    def body(self) -> list[Line]:
         if self.block is None:
             raise InputError(self.text.span, "a `{` must follow this")
         return self.block

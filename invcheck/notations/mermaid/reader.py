@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from invcheck.model.document import Document
 from invcheck.model.findings import finding
 from invcheck.model.source import InputError
 from invcheck.notations.diagram.sheet import Origin, Source, source_of
 from invcheck.notations.scanning import Text
-
-if TYPE_CHECKING:
-    from invcheck.notations.mermaid.sequences import SequenceReader
-    from invcheck.notations.mermaid.states import StateReader
+lazy from invcheck.notations import markdown
+lazy from invcheck.notations.diagram.machines import MachineSheet
+lazy from invcheck.notations.diagram.scenarios import ScenarioSheet
+lazy from invcheck.notations.mermaid.sequences import SequenceReader
+lazy from invcheck.notations.mermaid.states import StateReader
 
 _HEADER = re.compile(r"(?:(?P<state>stateDiagram(?:-v2)?)|sequenceDiagram)\b\s*+;?", re.IGNORECASE)
 _ACCESSIBILITY = re.compile(r"acc(?:Title|Descr)\s*+[:{]", re.IGNORECASE)
@@ -23,8 +23,6 @@ _TITLE = re.compile(r"title(?:\s*+:|\s++(?![-<:]))", re.IGNORECASE)
 def read(document: Document) -> None:
     source = source_of(document)
     if any(line.text.startswith(("```", "~~~")) for line in source.lines):
-        from invcheck.notations import markdown
-
         markdown.read(document)
     else:
         read_source(document, source)
@@ -103,13 +101,7 @@ def _without_settings(lines: list[Text]) -> Iterator[Text]:
                 yield after
 
 
-def _reader(is_state: bool, document: Document, origin: Origin) -> "StateReader | SequenceReader":
+def _reader(is_state: bool, document: Document, origin: Origin) -> StateReader | SequenceReader:
     if is_state:
-        from invcheck.notations.diagram.machines import MachineSheet
-        from invcheck.notations.mermaid.states import StateReader
-
         return StateReader(MachineSheet(document, origin))
-    from invcheck.notations.diagram.scenarios import ScenarioSheet
-    from invcheck.notations.mermaid.sequences import SequenceReader
-
     return SequenceReader(ScenarioSheet(document, origin))

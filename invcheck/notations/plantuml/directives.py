@@ -29,8 +29,8 @@ class Step(NamedTuple):
     line: Text
     word: str | None
     rest: str
-    body: "list[Step]"
-    alternatives: "list[Step]"
+    body: list[Step]
+    alternatives: list[Step]
     unquoted: bool = False
 
 

@@ -93,7 +93,7 @@ def built_in(name: str, arguments: list[Value]) -> Value:
         raise Unevaluated(f"invcheck does not evaluate `{name}`")
     try:
         return BUILT_IN[name](*arguments)
-    except (TypeError, ValueError, LookupError, ArithmeticError, RecursionError):
+    except TypeError, ValueError, LookupError, ArithmeticError, RecursionError:
         raise Unevaluated(f"`{name}` does not take these arguments") from None
 
 
@@ -117,7 +117,7 @@ def member(value: Value, text: str, at: int, names: Names) -> tuple[Value, int]:
             key = evaluate(index, names)
         try:
             value = value[key]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             raise Unevaluated("the JSON has no such member") from None
     return value, at
 

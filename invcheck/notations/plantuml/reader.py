@@ -1,7 +1,6 @@
 """A PlantUML file or block: its diagrams, each read as the kind that it turns out to be."""
 
 import re
-from typing import TYPE_CHECKING
 
 from invcheck.model.document import Document
 from invcheck.model.findings import Finding, bad_input, finding
@@ -10,10 +9,11 @@ from invcheck.notations.diagram.sheet import Origin, Source, source_of
 from invcheck.notations.plantuml.blocks import Block, blocks_in, logical_lines
 from invcheck.notations.plantuml.kinds import kind_of
 from invcheck.notations.plantuml.outline import Statement, outline
-
-if TYPE_CHECKING:
-    from invcheck.notations.plantuml.sequences import SequenceReader
-    from invcheck.notations.plantuml.states import StateReader
+lazy from invcheck.notations.diagram.machines import MachineSheet
+lazy from invcheck.notations.diagram.scenarios import ScenarioSheet
+lazy from invcheck.notations.plantuml.preprocessor import preprocessed
+lazy from invcheck.notations.plantuml.sequences import SequenceReader
+lazy from invcheck.notations.plantuml.states import StateReader
 
 _C4_SEQUENCE = re.compile(r"!include.*C4_Sequence\b")
 """A library whose macros draw the whole of a sequence diagram."""
@@ -39,8 +39,6 @@ def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
         warnings.append(finding("not-understood", block.span, message))
     lines = logical_lines(block.lines)
     if any(line.text.startswith("!") for line in lines):
-        from invcheck.notations.plantuml.preprocessor import preprocessed
-
         lines = preprocessed(lines, warnings, document.included)
     errors: list[InputError] = []
     statements = outline(lines, errors)
@@ -69,13 +67,7 @@ def _read_diagram(document: Document, origin: Origin, block: Block) -> None:
     reader.finish()
 
 
-def _reader(kind: str, document: Document, origin: Origin) -> "StateReader | SequenceReader":
+def _reader(kind: str, document: Document, origin: Origin) -> StateReader | SequenceReader:
     if kind == "state":
-        from invcheck.notations.diagram.machines import MachineSheet
-        from invcheck.notations.plantuml.states import StateReader
-
         return StateReader(MachineSheet(document, origin))
-    from invcheck.notations.diagram.scenarios import ScenarioSheet
-    from invcheck.notations.plantuml.sequences import SequenceReader
-
     return SequenceReader(ScenarioSheet(document, origin))

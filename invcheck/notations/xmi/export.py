@@ -47,7 +47,7 @@ class Export(XmlFile):
     """`opened` and `findings` are shared with the files that this one refers to."""
 
     def __init__(
-        self, file: str, data: bytes, opened: "dict[Path, Export | None]", findings: list[Finding]
+        self, file: str, data: bytes, opened: dict[Path, Export | None], findings: list[Finding]
     ):
         super().__init__(file, data)
         self.findings = findings
@@ -85,7 +85,7 @@ class Export(XmlFile):
             if identifier or not item.is_reference:
                 self._by_kind[item.kind].append(item)
 
-    def all(self, kind: str) -> list["Item"]:
+    def all(self, kind: str) -> list[Item]:
         return self._by_kind.get(kind, [])
 
     @cached_property
@@ -105,7 +105,7 @@ class Export(XmlFile):
             self._paths[element] = "::".join(filter(None, names))
         return self._paths[element]
 
-    def beside(self, address: str) -> "Export | None":
+    def beside(self, address: str) -> Export | None:
         """The model file at a relative address, if it is there. A URL is never followed."""
         if not address:
             return self
@@ -119,7 +119,7 @@ class Export(XmlFile):
                 self._opened[real] = None
                 if path.stat().st_size <= MOST_FILE_BYTES:
                     Export(path.as_posix(), path.read_bytes(), self._opened, self.findings)
-        except (InputError, OSError, ValueError):
+        except InputError, OSError, ValueError:
             return None
         return self._opened[real]
 
@@ -159,20 +159,20 @@ class Item(NamedTuple):
     def get(self, attribute: str) -> str:
         return self.element.get(attribute) or ""
 
-    def owners(self) -> "Iterator[Item]":
+    def owners(self) -> Iterator[Item]:
         return (Item(element, self.export) for element in self.element.iterancestors())
 
-    def owned(self, *kinds: str) -> "list[Item]":
+    def owned(self, *kinds: str) -> list[Item]:
         children = (Item(child, self.export) for child in self.element)
         return [child for child in children if child.kind in kinds and not child.is_reference]
 
-    def owned_as(self, *features: str) -> "list[Item]":
+    def owned_as(self, *features: str) -> list[Item]:
         if self.export.tags.isdisjoint(features):
             return []
         children = (Item(child, self.export) for child in self.element.iterchildren(*features))
         return [child for child in children if not child.is_reference]
 
-    def all(self, feature: str, *, needed: bool = True) -> "list[Item]":
+    def all(self, feature: str, *, needed: bool = True) -> list[Item]:
         """What a feature holds or refers to. A reference that is `needed` must not dangle.
 
         An element of a file that is not at hand is stood in for by the reference to it.
@@ -187,7 +187,7 @@ class Item(NamedTuple):
             return []
         return list(filter(None, found))
 
-    def one(self, feature: str, *, needed: bool = True) -> "Item | None":
+    def one(self, feature: str, *, needed: bool = True) -> Item | None:
         found = self.all(feature, needed=needed)
         return found[0] if found else None
 
@@ -200,7 +200,7 @@ class Item(NamedTuple):
     def warn(self, message: str, help: str = "") -> None:
         self.export.findings.append(finding("not-understood", self.span, message, help=help))
 
-    def _target(self, needed: bool) -> "Item | None":
+    def _target(self, needed: bool) -> Item | None:
         address, _, identifier = self.get("href").rpartition("#")
         if not address:
             identifier = identifier or self.element.get(self.export.idref) or ""
@@ -208,7 +208,7 @@ class Item(NamedTuple):
         export = self.export.beside(address)
         return (export and export.by_id.get(identifier)) or self
 
-    def _local(self, identifier: str, feature: str, needed: bool) -> "Item | None":
+    def _local(self, identifier: str, feature: str, needed: bool) -> Item | None:
         found = self.export.by_id.get(identifier)
         if needed and not found:
             message = f"`{feature}` refers to `{identifier}`, which is not in the file"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import TypeAlias
 
 from invcheck.report.characters import printable
 
@@ -11,7 +10,7 @@ class Markup(str):
     __slots__ = ()
 
 
-Content: TypeAlias = str | Iterable["Content"] | None
+type Content = str | Iterable["Content"] | None
 _VOID = frozenset({"meta", "link"})
 
 

@@ -49,7 +49,7 @@ def render(results: Results) -> str:
     main = tag(
         "main",
         [tag("section", each.content, id=f"s{at}") for at, each in enumerate(sections)],
-        tag("section.coverage", map(_measure, HEADINGS, coverage(results))),
+        tag("section.coverage", map(_measure, HEADINGS, coverage(results), strict=True)),
     )
     body = tag(
         "body", _asset("patterns.svg"), _header(results, sections), main, tag("script", script)

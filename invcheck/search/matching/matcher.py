@@ -24,6 +24,7 @@ from invcheck.semantics.scenario.stages import Stager
 from invcheck.semantics.scenario.ties import Ties
 from invcheck.semantics.scenario.turns import Turns
 from logic.solver import Solver
+lazy from invcheck.search.matching.game import unproved_statements
 
 _SHORT_CLOSURE = 200
 _LONG_CLOSURE = 40_000
@@ -145,8 +146,6 @@ class Matcher:
             return []
         if self.closer.unsure:
             return [*sets.doubts] or [self.cast.scenario.span]
-        from invcheck.search.matching.game import unproved_statements
-
         self.closer.most = scaled(_SHORT_CLOSURE, self.solver)
         spans = unproved_statements(self.closer, sets.rough(), self._allowance)
         return ([*sets.doubts] or [self.cast.scenario.span]) if spans is None else spans

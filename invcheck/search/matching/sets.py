@@ -37,7 +37,7 @@ class RunSet:
         spot: Spot,
         points: Sequence[Point],
         partial: bool,
-        before: "tuple[RunSet, Way] | None",
+        before: tuple[RunSet, Way] | None,
     ):
         self.spot = spot
         self.points = points

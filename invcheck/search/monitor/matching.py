@@ -38,8 +38,8 @@ class History(NamedTuple):
 
     length: int = 0
     last: tuple[tuple[Row, Arrow], ...] = ()
-    doubt: "Failure | None" = None
-    ended: "Failure | None" = None
+    doubt: Failure | None = None
+    ended: Failure | None = None
 
 
 class Failure(NamedTuple):

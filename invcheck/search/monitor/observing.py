@@ -1,6 +1,6 @@
 """What a log says beside its match: where the machines are, and the last value on each port."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from invcheck.model.document import Model
 from invcheck.model.log import Row
@@ -9,9 +9,8 @@ from invcheck.semantics.traces.building import Interaction
 from invcheck.semantics.traces.data import Surroundings, as_value, unqualified
 from logic.sorts import Sort, Value
 from logic.terms import Term
-
-if TYPE_CHECKING:
-    from invcheck.search.monitor.replaying import Replay
+lazy from invcheck.search.monitor import replaying
+lazy from invcheck.search.monitor.replaying import Replay
 
 
 class Observer(Surroundings):
@@ -22,8 +21,6 @@ class Observer(Surroundings):
         self._ports: dict[tuple[str, str], Any] = {let.port: None for let in lets if let.port}
         self.replay: Replay | None = None
         if any(line.machine for line in interaction.scenario.lifelines):
-            from invcheck.search.monitor import replaying
-
             self.replay = replaying.Replay(model, interaction)
         self.active = bool(self._ports or self.replay)
 

@@ -52,7 +52,9 @@ class Replay:
         route, sorts = self._route(heard)
         if not route or not self.follower:
             return True
-        args = tuple(map(self._constant, row.args, sorts)) if sorts and row.args else ()
+        args = (
+            tuple(map(self._constant, row.args, sorts, strict=False)) if sorts and row.args else ()
+        )
         refuser = self.follower.message(route, heard, args)
         return not refuser or self._refused(self.follower, refuser, row).lifeline.guessed
 

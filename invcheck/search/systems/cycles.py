@@ -13,7 +13,7 @@ _UNSEEN, _PLACED = -1, 2**31 - 1
 
 def components_in(
     graph: Graph, wanted: Sequence[int], barred: Sequence[bool] = ()
-) -> Iterator["array[int]"]:
+) -> Iterator[array[int]]:
     """Among these expanded states, and without the moves that are `barred`.
 
     Each component comes after those that it leads to.

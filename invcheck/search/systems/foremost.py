@@ -50,7 +50,7 @@ class _Foremost(Graph):
         self._foremost = [Memo(partial(self._going_first, s)) for s in range(len(self.options))]
 
     def choices(self, stations: Sequence[int]) -> Iterator[Iterable[Option]]:
-        if first := next(filter(None, map(getitem, self._foremost, stations)), None):
+        if first := next(filter(None, map(getitem, self._foremost, stations, strict=True)), None):
             yield first
             if not self._may_go_round():
                 return

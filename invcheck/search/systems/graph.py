@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import getitem
 from struct import Struct
-from typing import Generic, TypeVar
 
 from invcheck.search.systems.conduct import Effect
 from invcheck.search.systems.locals import LocalMove
@@ -17,16 +16,14 @@ from invcheck.semantics.machine.moments import Occurrence, TooComplex
 _BATCH = 20_000
 _FEW_SEATS = 40
 
-_Row = TypeVar("_Row")
 
-
-class Memo(dict[int, _Row], Generic[_Row]):
+class Memo[Row](dict[int, Row]):
     """Filled in on first use."""
 
-    def __init__(self, fill: Callable[[int], _Row]):
+    def __init__(self, fill: Callable[[int], Row]):
         self._fill = fill
 
-    def __missing__(self, key: int) -> _Row:
+    def __missing__(self, key: int) -> Row:
         self[key] = row = self._fill(key)
         return row
 
@@ -114,7 +111,7 @@ class Graph:
         state = self.states[index]
         return [own.all[state >> BITS * at & MASK] for at, own in enumerate(self.stepping.stations)]
 
-    def successors(self, index: int) -> "array[int]":
+    def successors(self, index: int) -> array[int]:
         return self.targets[self.starts[index] : self.starts[index + 1]]
 
     def happenings(self, index: int) -> Iterator[tuple[Happening, int | None]]:
@@ -129,7 +126,7 @@ class Graph:
 
     def choices(self, stations: Sequence[int]) -> Iterator[Iterable[Option]]:
         """The moves to follow from the state that is being expanded, seat by seat."""
-        return map(getitem, self.options, stations)
+        return map(getitem, self.options, stations, strict=True)
 
     def _stop(self, error: TooComplex) -> None:
         self.cut = str(error) or "one step has too many outcomes to list"

@@ -61,7 +61,7 @@ class Liveness:
 
     def _standing(self, state: State) -> list[Standing]:
         configs = (place.moment and place.moment.config for place in state)
-        return list(map(Standings.of_config, self._standings, configs))
+        return list(map(Standings.of_config, self._standings, configs, strict=True))
 
     def _stuck(self, able: Callable[[int], set[int]]) -> dict[int, list[int]]:
         """`able` gives the locations from which one of some objects counts as able to step."""

@@ -39,7 +39,11 @@ class Properties:
         every = (graph.stations(index) for index in starting)
         starts = [each for each in every if all(station.state != STARTING for station in each)]
         return all(
-            any(all(map(_is_at, own, graph.stations(s), start)) for s in bottom for start in starts)
+            any(
+                all(map(_is_at, own, graph.stations(s), start, strict=True))
+                for s in bottom
+                for start in starts
+            )
             for bottom in self._bottoms
         )
 

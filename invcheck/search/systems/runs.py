@@ -65,7 +65,7 @@ class SystemRuns:
         pairs = zip(self.conducts, state, strict=True)
         moments = [moment and own.stepper.rewritten(moment, rewrite) for own, (moment, _) in pairs]
         queues = (tuple([event.rewritten(rewrite) for event in place.queue]) for place in state)
-        return tuple(map(Occupant, moments, queues))
+        return tuple(map(Occupant, moments, queues, strict=True))
 
     def control(self, state: State) -> Hashable:
         return tuple((moment and moment.config, len(queue)) for moment, queue in state)

@@ -49,10 +49,10 @@ class Stepping:
         ]
 
     @classmethod
-    def of(cls, wiring: Wiring, solver: Solver, share: int = 1) -> "Stepping":
+    def of(cls, wiring: Wiring, solver: Solver, share: int = 1) -> Stepping:
         return cls([Locals(wiring, seat, solver, share) for seat in range(len(wiring.seats))])
 
-    def reduced(self, but: Collection[int] = ()) -> "Stepping":
+    def reduced(self, but: Collection[int] = ()) -> Stepping:
         """One in which all seats are hasty but these. It shares the objects' known steps."""
         objects = [own.locals for own in self.stations]
         return Stepping(objects, set(range(len(objects))).difference(but))

@@ -1,7 +1,7 @@
 """Which searches a system gets, and in which order."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from invcheck.search.reach import scaled
 from invcheck.search.systems.bounds import may_overflow
@@ -10,9 +10,7 @@ from invcheck.search.systems.graph import Graph
 from invcheck.search.systems.stepping import Stepping
 from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
-
-if TYPE_CHECKING:
-    from invcheck.search.systems.arguing import Argued
+lazy from invcheck.search.systems.arguing import Argued, argued_about
 
 MOST_STATES = 2_000_000
 _FEW_STATES = 1_500
@@ -25,7 +23,7 @@ class Survey(NamedTuple):
 
     graph: Graph
     gap: str
-    argued: "Argued | None" = None
+    argued: Argued | None = None
 
 
 def surveyed(wiring: Wiring, solver: Solver) -> Survey:
@@ -45,8 +43,6 @@ def with_proofs(survey: Survey, solver: Solver) -> Survey:
     outgrown = graph.blur or graph.cut or (survey.gap and largest > _MANY_OWN_STATES)
     if not (outgrown and graph.states) or graph.stepping.wiring.dynamic:
         return survey
-    from invcheck.search.systems.arguing import argued_about
-
     return survey._replace(argued=argued_about(graph, solver))
 
 

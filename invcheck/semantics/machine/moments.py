@@ -46,7 +46,7 @@ class Occurrence(NamedTuple):
     queued: bool = False
     copies: Term = ONE
 
-    def rewritten(self, rewrite: Rewrite) -> "Occurrence":
+    def rewritten(self, rewrite: Rewrite) -> Occurrence:
         args = tuple([rewrite(arg, None) for arg in self.args])
         copies = ONE if self.copies is ONE else rewrite(self.copies, INT)
         return Occurrence(self.name, args, rewrite(self.sender, REFERENCE), self.queued, copies)
@@ -58,10 +58,10 @@ class Moment(NamedTuple):
     raised: tuple[Occurrence, ...] = ()
     deferred: tuple[Occurrence, ...] = ()
 
-    def rewritten(self, rewrite: Rewrite, sorts: Iterable[Sort]) -> "Moment":
+    def rewritten(self, rewrite: Rewrite, sorts: Iterable[Sort]) -> Moment:
         return Moment(
             self.config,
-            tuple(map(rewrite, self.values, sorts)),
+            tuple(map(rewrite, self.values, sorts, strict=True)),
             tuple([event.rewritten(rewrite) for event in self.raised]),
             tuple([event.rewritten(rewrite) for event in self.deferred]),
         )
@@ -81,7 +81,7 @@ class Output(NamedTuple):
     group: int = 0
     turn: int = 0
 
-    def rewritten(self, rewrite: Rewrite) -> "Output":
+    def rewritten(self, rewrite: Rewrite) -> Output:
         args = tuple([rewrite(arg, None) for arg in self.args])
         return self._replace(args=args, target=rewrite(self.target, REFERENCE))
 
@@ -151,7 +151,7 @@ class World:
         self.unsure |= answer is None
         return answer is not False
 
-    def after(self, earlier: Outcome, step: "Callable[[Moment], list[Outcome]]") -> list[Outcome]:
+    def after(self, earlier: Outcome, step: Callable[[Moment], list[Outcome]]) -> list[Outcome]:
         """The outcomes of a step that follows another, under the facts of both."""
         if not earlier.facts:
             return step(earlier.moment)

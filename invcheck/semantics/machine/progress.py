@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from invcheck.model.machine import SELF, SENDER, state_flagged
 from invcheck.model.source import Formula, Prose, Span
@@ -23,9 +22,7 @@ from logic.definedness import defined
 from logic.fold import any_of, negate, substitute
 from logic.sorts import NONE
 from logic.terms import FALSE, TRUE, App, Const, Term, Var, variables_in
-
-if TYPE_CHECKING:
-    from invcheck.semantics.machine.stepper import Stepper
+lazy from invcheck.semantics.machine.stepper import Stepper
 
 READ = "read"
 BRANCHING = "a condition"
@@ -42,7 +39,7 @@ def _filled(term: Term, *values: Term) -> Term:
 class Progress:
     """Changed in place along one way through a step, and copied where the ways part."""
 
-    def __init__(self, stepper: "Stepper", moment: Moment, world: World, cause: str = ""):
+    def __init__(self, stepper: Stepper, moment: Moment, world: World, cause: str = ""):
         self.stepper = stepper
         self.world = world
         self.cause = cause
@@ -68,7 +65,7 @@ class Progress:
         self.terminated = False
         self.touches: Touches | None = None
 
-    def copy(self) -> "Progress":
+    def copy(self) -> Progress:
         twin = object.__new__(Progress)
         twin.__dict__.update(self.__dict__)
         twin.current = self.current.copy()
@@ -119,7 +116,7 @@ class Progress:
         self.facts = (*self.facts, condition)
         return self.world.possible(self.facts)
 
-    def where(self, condition: Term) -> "Progress | None":
+    def where(self, condition: Term) -> Progress | None:
         """A copy for the case in which the condition holds, if it can."""
         if condition is FALSE:
             return None

@@ -19,7 +19,7 @@ COMPLETION = Trigger("optional", "completion")
 
 _READ_BEFOREHAND = ("junction", "join", "entrypoint", "exitpoint")
 _MOST_KEPT = 16
-_latest: "dict[tuple[int, frozenset[str]], Routes]" = {}
+_latest: dict[tuple[int, frozenset[str]], Routes] = {}
 _MOST_ROUTES = 10_000
 
 
@@ -56,7 +56,7 @@ def guard_term(guard: Formula | Prose) -> Term:
     return guard.term if isinstance(guard, Formula) else prose_flag(guard)
 
 
-def routes_of(machine: Machine, free: frozenset[str]) -> "Routes":
+def routes_of(machine: Machine, free: frozenset[str]) -> Routes:
     """One check asks for those of a machine several times, so the latest are kept."""
     key = id(machine), free
     if (routes := _latest.get(key)) is None:

@@ -60,7 +60,7 @@ class Actor:
         self.stepper = cast.steppers[who]
 
     @classmethod
-    def of(cls, cast: Cast, run: Run, who: int, rules: Rules, world: World) -> "Actor | None":
+    def of(cls, cast: Cast, run: Run, who: int, rules: Rules, world: World) -> Actor | None:
         part = run.parts[who]
         return part and cls(cast, run, who, part, rules, world)
 
@@ -155,7 +155,7 @@ class Actor:
         named = isinstance(target, Const) and target is not OPEN and str(target.value)
         if named and phase.receiver and not self.cast.addresses(named, phase.receiver):
             return FALSE
-        return all_of(map(_same, output.args, self.run.carried))
+        return all_of(map(_same, output.args, self.run.carried, strict=False))
 
     def _match(self, phase: Show, output: Output) -> Iterator[Advance]:
         condition = self.fit(phase, output)

@@ -25,14 +25,14 @@ class Context(NamedTuple):
     `outermost` the first loop or `par` that may come back to it.
     """
 
-    unshown: "tuple[Node, ...]" = ()
-    forbidding: "Node | None" = None
+    unshown: tuple[Node, ...] = ()
+    forbidding: Node | None = None
     asserted: bool = False
     critical: bool = False
     depth: int = 0
     lock: int = 0
-    turn: "Node | None" = None
-    outermost: "Node | None" = None
+    turn: Node | None = None
+    outermost: Node | None = None
 
 
 class Node:

@@ -69,7 +69,7 @@ class Run(NamedTuple):
     variables: tuple[Term, ...] = ()
     carried: tuple[Term, ...] = ()
 
-    def with_part(self, at: int, part: Part | None) -> "Run":
+    def with_part(self, at: int, part: Part | None) -> Run:
         parts = (part,) if len(self.parts) == 1 else (*self.parts[:at], part, *self.parts[at + 1 :])
         return Run(parts, self.variables, self.carried)
 

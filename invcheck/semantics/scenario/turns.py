@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from invcheck.model.findings import Step
 from invcheck.model.machine import prose_flag
@@ -19,10 +19,10 @@ class Among(NamedTuple):
     """Inside a `par`: how far each operand has got."""
 
     node: Node
-    operands: "tuple[Position, ...]"
+    operands: tuple[Position, ...]
 
 
-Position: TypeAlias = Node | Among
+type Position = Node | Among
 
 
 class Spot(NamedTuple):

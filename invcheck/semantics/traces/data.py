@@ -117,7 +117,7 @@ class Judge:
             return values.get(term.name)
         try:
             return evaluate(term, values)
-        except (NeedsSolver, TypeError, AttributeError):
+        except NeedsSolver, TypeError, AttributeError:
             return None
         except UnknownName:
             rest = self._for_machines(term, values)

@@ -44,7 +44,7 @@ class Remainder:
         *("marks", "waits", "live", "sets", "held", "calls"),
     )
 
-    def __init__(self, kind: Kind, parts: "tuple[Remainder, ...]", detail: Any):
+    def __init__(self, kind: Kind, parts: tuple[Remainder, ...], detail: Any):
         self.kind = kind
         self.parts = parts
         self.detail = detail
