@@ -234,7 +234,7 @@ def variables_in(*terms: Term) -> list[Var]:
 
 def conjuncts(term: Term) -> tuple[Term, ...]:
     if isinstance(term, App) and term.op == "and":
-        return tuple([part for arg in term.args for part in conjuncts(arg)])
+        return tuple([*conjuncts(arg) for arg in term.args])
     return () if term is TRUE else (term,)
 
 
@@ -247,7 +247,7 @@ def is_connective(term: Term) -> bool:
 
 def independent_parts(facts: Iterable[Term]) -> list[list[Term]]:
     """Group the conjuncts of the facts so that no two groups share a variable."""
-    parts = [part for fact in facts for part in conjuncts(fact)]
+    parts = [*conjuncts(fact) for fact in facts]
     if len(parts) < 2:
         return [parts] if parts else []
     if all(not part.variables.isdisjoint(parts[-1].variables) for part in parts):

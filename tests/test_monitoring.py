@@ -98,7 +98,7 @@ def test_the_example_passes_with_the_plugin(monkeypatch):
 def test_the_plugin_imports_nothing_else_of_ours():
     code = "import sys, invcheck.pytest_plugin; print(*[m for m in sys.modules if 'invcheck' in m])"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
-    assert sorted(loaded.split()) == ["invcheck", "invcheck.pytest_plugin"]
+    assert sorted(loaded.split()) == ["invcheck", "invcheck.pytest_plugin", "invcheck.version"]
 
 
 class Shop:

@@ -127,7 +127,7 @@ class GuardRules:
 
     def _in_mid_step(self, term: Term) -> Term:
         """A variable that a step assigns need be within its range only once the step is over."""
-        assigned = {name for action in self.machine.actions for name in written_by(action)}
+        assigned = {*written_by(action) for action in self.machine.actions}
         loose = (var for var in term.variables if var.name in assigned)
         return substitute(term, {v: Var(v.name, v.sort.unbounded()) for v in loose}, folding=False)
 

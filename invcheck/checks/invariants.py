@@ -39,7 +39,7 @@ class InvariantRules:
 
     def judgements(self) -> Iterator[Judgement]:
         for invariant, nodes in self._places.items():
-            sightings = [each for node in nodes for each in self._sightings.get(node, ())]
+            sightings = [*self._sightings.get(node, ()) for node in nodes]
             sightings.sort(key=self._position)
             yield self._judged(invariant, nodes, sightings)
 

@@ -21,7 +21,7 @@ def open_risks(rules: GuardRules) -> Iterator[Risk]:
     machine = rules.machine
     yield from _predicates(rules)
     yield from _ranges(rules)
-    formulas = [formula for action in machine.actions for formula in formulas_of(action)]
+    formulas = [*formulas_of(action) for action in machine.actions]
     formulas += [variable.initial for variable in machine.variables if variable.initial]
     if any(
         defined(term) is not TRUE for term in (*conditions(machine), *(f.term for f in formulas))

@@ -38,7 +38,7 @@ def is_bad_input(found: Finding) -> bool:
 def unsuppressed(findings: Iterable[Finding], sources: Mapping[str, str]) -> list[Finding]:
     """The findings that no comment covers, and one for each comment that covers nothing."""
     findings = list(findings)
-    comments = [each for file, text in sources.items() for each in _suppressions(file, text)]
+    comments = [*_suppressions(file, text) for file, text in sources.items()]
     covered = {(c.span.file, c.line, rule) for c in comments if c.has_reason for rule in c.rules}
     kept = [found for found in findings if _key(found) not in covered or is_bad_input(found)]
     found_at = set(map(_key, findings))

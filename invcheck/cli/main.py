@@ -14,9 +14,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from invcheck import __version__
 from invcheck.cli.shared import UsageError
 from invcheck.model.source import InputError
+from invcheck.version import __version__
 
 COMMANDS = {
     "check": "check machines, scenarios and systems against each other",

@@ -61,7 +61,7 @@ def coverage(results: Results) -> Coverage:
         name: [_message(each) for each in walk(scenario.body) if isinstance(each, Message)]
         for name, scenario in model.scenarios.items()
     }
-    spans = {span for exercised in results.exercised for span in exercised.checked}
+    spans = {*exercised.checked for exercised in results.exercised}
     checked = {item for items in messages.values() for item in items if item.span in spans}
     return Coverage(_measure(transitions, fired), _measure(messages, checked))
 
@@ -71,7 +71,7 @@ def _measure(parts: Mapping[str, list[Item]], covered: set[Item]) -> Measure:
         distinct = dict.fromkeys(items)
         return Share(len(distinct), tuple(item for item in distinct if item not in covered))
 
-    whole = share([item for items in parts.values() for item in items])
+    whole = share([*items for items in parts.values()])
     return Measure(whole, {name: share(items) for name, items in parts.items()})
 
 

@@ -165,7 +165,7 @@ class Machine:
 
     @cached_property
     def actions(self) -> tuple[Action, ...]:
-        effects = [action for transition in self.transitions for action in transition.actions]
+        effects = [*transition.actions for transition in self.transitions]
         effects += [action for v in self.vertices for action in (*v.entry, *v.exit, *v.do)]
         return tuple(flattened(effects))
 
@@ -198,7 +198,7 @@ class Machine:
     @cached_property
     def free(self) -> frozenset[str]:
         """The variables that only unseen methods change."""
-        assigned = {name for action in self.actions for name in written_by(action)}
+        assigned = {*written_by(action) for action in self.actions}
         return frozenset(
             v.name
             for v in self.variables
@@ -214,7 +214,7 @@ class Machine:
 
     def predicates_around(self, vertex_id: str) -> list[Formula]:
         """What holds while the vertex is active, outermost first."""
-        inner = [p for v in reversed(list(self.lineage(vertex_id))) for p in v.predicates]
+        inner = [*v.predicates for v in reversed(list(self.lineage(vertex_id)))]
         return [*self.predicates, *inner]
 
 

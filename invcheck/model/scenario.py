@@ -193,7 +193,7 @@ def walk(body: Iterable[Statement]) -> Iterator[Statement]:
         statement = pending.pop()
         yield statement
         if isinstance(statement, Fragment):
-            pending += [s for operand in statement.operands[::-1] for s in operand.body[::-1]]
+            pending += [*operand.body[::-1] for operand in statement.operands[::-1]]
 
 
 def owner_of(name: str, lifelines: Container[str]) -> tuple[str, str]:

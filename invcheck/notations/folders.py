@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 lazy from pathspec import GitIgnoreSpec
 
+type _Patterns = GitIgnoreSpec
+
 _INSTALLED = ("node_modules", "bower_components", "site-packages", "__pycache__")
 
 
@@ -16,7 +18,7 @@ class _Rules(NamedTuple):
     """The patterns of one ignore file, and the folder that they are relative to."""
 
     base: str
-    patterns: GitIgnoreSpec
+    patterns: _Patterns
 
     def verdict(self, path: str) -> bool | None:
         return self.patterns.check_file(path[len(self.base) :]).include
@@ -75,7 +77,7 @@ def _rules_above(folder: Path) -> tuple[_Rules, ...]:
         return ()
     files = [(outwards[top], ".git/info/exclude")]
     files += [(each, ".gitignore") for each in outwards[top:0:-1]]
-    found = [rules for base, name in files for rules in _read_rules(base / name, _as_base(base))]
+    found = [*_read_rules(base / name, _as_base(base)) for base, name in files]
     return tuple(rules for rules in found if not (top and rules.verdict(_as_base(folder))))
 
 

@@ -55,9 +55,7 @@ def _rows(each: Exploration) -> list[Row]:
     ]
     if each.reversible is not None:
         starving = [o.name for o in each.objects if o.can_starve]
-        rows += captioned(
-            "live", [line for o in each.objects for line in _live(o)] or ["no transition"]
-        )
+        rows += captioned("live", [*_live(o) for o in each.objects] or ["no transition"])
         rows.append(("can starve", ", ".join(starving) or "no object"))
     return [*rows, ("reversible", _ANSWERS[each.reversible])]
 

@@ -55,7 +55,7 @@ def _run(found: Finding, model: Model, style: Style) -> Diagram:
     for step in steps:
         if step.kind == "repeat":
             start = max(len(drawn) - step.length, 0)
-            turn = [line for lines in drawn[start:] for line in lines]
+            turn = [*lines for lines in drawn[start:]]
             loop = [f"loop {step.times + 1} times, the first as shown", *indented(turn), "end"]
             drawn[start:] = [loop, *[[] for _ in drawn[start:]]]
         elif step.kind == "choice":
@@ -64,7 +64,7 @@ def _run(found: Finding, model: Model, style: Style) -> Diagram:
             drawn.append(_step(step, cast, style))
     values = [f"{name} = {value_text(v)}" for name, v in (found.counter_model or {}).items()]
     verdict = _words(found) + (f" (with {', '.join(values)})" if values else "")
-    lines = [line for part in drawn for line in part]
+    lines = [*part for part in drawn]
     ending = style.note(across, verdict, "pink")
     return Diagram("sequence", _headline(found), [*cast.lines, *lines, ending])
 

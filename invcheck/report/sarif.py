@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from invcheck import __version__
 from invcheck.model.findings import Finding
 from invcheck.model.results import Results
 from invcheck.model.source import Span
 from invcheck.report.plain import in_full
 from invcheck.report.rules import Rule, explanation, rules, section
 from invcheck.report.wording import step_line
+from invcheck.version import __version__
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

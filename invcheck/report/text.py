@@ -135,9 +135,7 @@ def _summary(results: Results, verbose: bool) -> Iterator[Row]:
     ]
     yield from listing("bound", bound)
     yield from listing("invariants", [_verdict(v, place(v.span)) for v in results.invariants])
-    yield from listing(
-        "assuming", [text for verdict in results.invariants for text in verdict.assumes]
-    )
+    yield from listing("assuming", [*verdict.assumes for verdict in results.invariants])
     silent = [step for each in results.exercised for step in each.silent if step.span]
     needed = [f"{s.lifeline} takes {s.text} before {place(s.span)}" for s in silent if s.span]
     yield from listing("unseen", needed)

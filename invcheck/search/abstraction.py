@@ -170,7 +170,7 @@ def compressed(graph: Graph, keep: Callable[[int], bool] = lambda _: False) -> G
     for number, edge in edges.items():
         into[edge.target][number] = out_of[edge.source][number] = None
     following = {at: [edges[number].target for number in out] for at, out in out_of.items()}
-    looping = {location for cycle in cycles(following) for location in cycle}
+    looping = {*cycle for cycle in cycles(following)}
     for location in range(1, len(graph.locations)):
         ins, outs = list(into[location]), list(out_of[location])
         if graph.goal_at(location) is not None or keep(location) or set(ins) & set(outs):

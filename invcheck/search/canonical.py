@@ -80,8 +80,8 @@ def canonical(state: State, facts: Sequence[Term], rewriter: Rewriter, world: Wo
         terms, known = _simplified(*_rebased(*pending.pop()))
         parts = _relevant(terms, known)
         if any(len(part) > 1 or len(part[0].variables) > 1 for part in parts):
-            parts = _relevant(terms, _projected(terms, [fact for part in parts for fact in part]))
-        known = [fact for part in parts for fact in part]
+            parts = _relevant(terms, _projected(terms, [*part for part in parts]))
+        known = [*part for part in parts]
         # Long sums in the values are work too, though no question is asked about them.
         world.solver.spent += (sum(term.size for term in terms) - len(terms)) // 8
         if sum(term.size for term in (*terms, *known)) > _MOST_SIZE or len(points) > _MOST_SPLIT:
@@ -160,7 +160,7 @@ def _solution(fact: Term, terms: list[Term]) -> tuple[Var, Term] | None:
 
 def _projected(terms: list[Term], facts: list[Term]) -> list[Term]:
     """Do away with the numbers that no variable holds any more, but that bear on one that does."""
-    live = {var for term in terms for var in term.variables}
+    live = {*term.variables for term in terms}
     linking = [fact for fact in facts if len(fact.variables) > 1 and not fact.variables <= live]
     for var in variables_in(*linking):
         if var.sort.numeric and var not in live and not is_pinned(var):
@@ -170,7 +170,7 @@ def _projected(terms: list[Term], facts: list[Term]) -> list[Term]:
 
 
 def _relevant(terms: list[Term], facts: list[Term]) -> list[list[Term]]:
-    live = {var for term in terms for var in term.variables}
+    live = {*term.variables for term in terms}
     return [
         part
         for part in independent_parts(facts)
@@ -236,7 +236,7 @@ def _renamed(term: Term, *names: Term) -> Term:
 def _named(
     terms: list[Term], sorts: list[Sort | None], parts: list[tuple[Term, ...]]
 ) -> tuple[list[Term], list[Term]]:
-    facts = [fact for part in parts for fact in part]
+    facts = [*part for part in parts]
     uses = Counter(var for term in (*terms, *facts) for var in term.variables)
     terms = [
         OPEN if isinstance(t, Var) and uses[t] == 1 and t.sort == sort and not is_pinned(t) else t

@@ -50,7 +50,7 @@ def _traps[Node: Hashable](
         inside = set(nodes)
         if all(node in links and inside.issuperset(onward(node)) for node in nodes):
             tags = [tag for node in nodes for _, tag in links[node] if isinstance(tag, Urgent)]
-            yield nodes, tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
+            yield nodes, tuple(sorted({*tag.arrows for tag in tags}))
 
 
 def _in_graph(reach: Reach, proof: Proof) -> list[Cycle]:
@@ -122,7 +122,7 @@ def _unranked(
         else:
             for nodes in loops:
                 tags = [e.tag for e in edges if e.source in nodes and isinstance(e.tag, Urgent)]
-                yield nodes, tuple(sorted({arrow for tag in tags for arrow in tag.arrows}))
+                yield nodes, tuple(sorted({*tag.arrows for tag in tags}))
             return
 
 

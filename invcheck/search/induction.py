@@ -130,9 +130,7 @@ def inferred(graph: Graph, space: Space, solver: Solver, budget: int) -> dict[in
     for edge in graph.edges:
         leaving[edge.source].append(edge)
     order = [
-        n
-        for part in components([START], lambda at: (e.target for e in leaving[at]))
-        for n in part[::-1]
+        *part[::-1] for part in components([START], lambda at: (e.target for e in leaving[at]))
     ]
     rank = {location: -at for at, location in enumerate(order)}
     shared, stops, ahead = _candidates(graph), _stops(graph), _tests_ahead(graph)
@@ -164,7 +162,7 @@ def _first_guess(
         return Guess((), ())
     candidates = [*(part for hint in space.hints(point.state) for part in conjuncts(hint)), *shared]
     usable = (c for c in candidates if c.variables and c.variables.issubset(parameters))
-    numbers = [number for var in parameters for number in _numbers_in(var, keys)]
+    numbers = [*_numbers_in(var, keys) for var in parameters]
     return Guess(numbers, dict.fromkeys(usable))
 
 
@@ -246,7 +244,7 @@ def _candidates(graph: Graph) -> list[Term]:
     found = [
         negate(part) for edge in to_goals for part in (edge.condition, *conjuncts(edge.condition))
     ]
-    found += [part for edge in graph.edges for part in conjuncts(edge.condition)]
+    found += [*conjuncts(edge.condition) for edge in graph.edges]
     return list(dict.fromkeys(filter(_is_on_parameters, found)))[:_MOST_CANDIDATES]
 
 

@@ -105,7 +105,7 @@ class _Replay:
             if FALSE in meets:
                 continue
             conditions = [*facts, *move.facts, *meets]
-            noted = [term for note in move.notes for term in note.terms()]
+            noted = [*note.terms() for note in move.notes]
             before = self._terms(state) if source else []
             try:
                 values = self._evaluated([*before, *noted], conditions, noted)

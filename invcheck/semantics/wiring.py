@@ -55,7 +55,7 @@ class Wiring:
         self.index = {seat.name: at for at, seat in enumerate(self.seats)}
         self.dynamic = any(isinstance(a, New | Delete) for n in used for a in machines[n].actions)
         self.watched: list[list[str]] = [[] for _ in self.seats]
-        for var in {var for each in system.invariants for var in each.term.variables}:
+        for var in {*each.term.variables for each in system.invariants}:
             owner, name = owner_of(var.name, self.index)
             self.watched[self.index[owner]].append(name)
         self.roles = {name: Role(machines[name], self._watched_in(name)) for name in used}
@@ -185,7 +185,7 @@ class Wiring:
 
     def _from_outside(self, machine: Machine) -> frozenset[str]:
         raised = (action.name for action in machine.actions if isinstance(action, Raise))
-        heard = {t for name in (*self.messages, *raised) for t in self._taking(machine, name)}
+        heard = {*self._taking(machine, name) for name in (*self.messages, *raised)}
         return frozenset(machine.triggers) - (heard - {"*"}) - frozenset(machine.internal)
 
     def _touched_by(self, seat: int) -> Iterator[int]:

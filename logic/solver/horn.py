@@ -38,7 +38,7 @@ def is_safe(
     for relation, sorts in relations.items():
         lines.append(f"(declare-fun r{relation} ({' '.join(map(sort_text, sorts))}) Bool)")
     for premise, condition, head in clauses:
-        args = [arg for each in (premise, head) if each for arg in each.args]
+        args = [*each.args for each in (premise, head) if each]
         variables = variables_in(condition, *args)
         body = [atom(premise, "true"), *map(writer.domain, variables), writer.write(condition)]
         rule = f"(=> (and {' '.join(body)}) {atom(head, 'false')})"

@@ -2,7 +2,6 @@
 
 import pytest
 
-from logic import symbolic
 from logic.regions import plain_region
 from logic.solver import Solver
 from logic.terms import FALSE
@@ -26,7 +25,7 @@ def test_plain_ranges(formula, plain):
 
 
 def test_what_sympy_gets_wrong_is_not_shown(monkeypatch):
-    monkeypatch.setattr(symbolic, "simplified", lambda _: FALSE)
+    monkeypatch.setattr("logic.regions.simplified", lambda _: FALSE)
     assert plain_region(read("x * x < 4"), Solver()) is None
 
 

@@ -68,10 +68,11 @@ def is_alive(process):
     [
         (["prove", CROWDED, "--var", f"{', '.join(PIGEONS)}: int in 1..15", *ENDLESS], 0),
         (["prove", CUBES, "--var", "x, y, z: int", *ENDLESS], 1),
-        (["check", "cubes.inv", "again.inv", "--jobs", "2", *ENDLESS], 4),
+        (["check", "cubes.inv", "again.inv", "--jobs", "2", *ENDLESS], 3),
+        (["check", "cubes.inv", "again.inv", "--jobs", "2", *ENDLESS], 6),
         (["explore", "counters.inv"], 0),
     ],
-    ids=["inside Z3", "Z3 in a process", "processes with their own Z3", "a search"],
+    ids=["inside Z3", "Z3 in a process", "processes starting", "with their own Z3", "a search"],
 )
 def test_ctrl_c_stops_a_command_and_all_that_it_started(tmp_path, arguments, children):
     for name, text in {"cubes": HARD, "again": HARD, "counters": COUNTERS}.items():

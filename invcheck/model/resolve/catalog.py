@@ -85,15 +85,15 @@ class Register[Named: (Machine, Scenario, System, Enum, Definition)]:
 
 class Catalog:
     def __init__(self, documents: Sequence[Document]):
-        self.findings: list[Finding] = [found for d in documents for found in d.findings]
+        self.findings: list[Finding] = [*d.findings for d in documents]
         texts = {document.file: document.text for document in documents}
         self._lines = cache(lambda file: texts.get(file, "").split("\n"))
         self.broken = {(name, d.file) for d in documents for name in d.broken}
         self.machines = Register("machine", (m for d in documents for m in d.machines), self)
         self.scenarios = Register("scenario", (s for d in documents for s in d.scenarios), self)
         self.systems = Register("system", (s for d in documents for s in d.systems), self)
-        self.binds = [bind for d in documents for bind in d.binds]
-        self.aliases = [alias for d in documents for alias in d.aliases]
+        self.binds = [*d.binds for d in documents]
+        self.aliases = [*d.aliases for d in documents]
         self._enums = Register("enum", (e for d in documents for e in d.enums), self)
         self._definitions = Register("def", (f for d in documents for f in d.definitions), self)
         self._references = {

@@ -89,10 +89,10 @@ def machine_with(
 def _with_running_clocks(machine: Machine) -> Machine:
     """An undeclared `timer_ms` that guards read, and that is only set to 0, runs by itself."""
     declared = {variable.name for variable in machine.variables}
-    written = {name for a in machine.actions if not _resets_clock(a) for name in written_by(a)}
+    written = {*written_by(a) for a in machine.actions if not _resets_clock(a)}
     guards = (arrow.guard for arrow in machine.transitions if isinstance(arrow.guard, Formula))
     read = {variable.name for guard in guards for variable in guard.term.variables}
-    clocks = read & {name for a in machine.actions for name in written_by(a)} - written - declared
+    clocks = read & {*written_by(a) for a in machine.actions} - written - declared
     if not clocks:
         return machine
 
@@ -141,4 +141,4 @@ def _on_bare_cycles(machine: Machine) -> set[str]:
         following[end.id] += following[end.parent]
     for start in (vertex for vertex in inner if vertex.kind == "initial"):
         following[start.parent].append(start.id)
-    return {vertex for component in cycles(following) for vertex in component}
+    return {*component for component in cycles(following)}

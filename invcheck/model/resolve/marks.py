@@ -88,7 +88,7 @@ class MarkReader:
         machine = self._machine
         inside = reachable((source.id for source in sources), lambda v: self._children[v])
         around = [up.id for source in sources for up in machine.lineage(source.id)]
-        first = [target for left in (*inside, *around) for target in self._targets[left]]
+        first = [*self._targets[left] for left in (*inside, *around)]
         return reachable(first, self._passed_on_to)
 
     def _passed_on_to(self, vertex_id: str) -> list[str]:

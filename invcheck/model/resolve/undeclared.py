@@ -113,7 +113,7 @@ def _parameters(
 def _variables(
     machine: Machine, uses: list[_Use], sorts: dict[str, Sort]
 ) -> tuple[list[Variable], list[str]]:
-    assigned = {name for action in machine.actions for name in written_by(action)}
+    assigned = {*written_by(action) for action in machine.actions}
     first_use = {var.name: use.span for use in reversed(uses) for var in variables_in(use.term)}
     variables, words = [], []
     for name, sort in sorts.items():

@@ -21,13 +21,13 @@ def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
     """
     if not any(isinstance(action, MayAssign) for action in machine.actions):
         return machine
-    names = [n for a in machine.actions if not isinstance(a, MayAssign) for n in written_by(a)]
+    names = [*written_by(a) for a in machine.actions if not isinstance(a, MayAssign)]
     names += [v.name for v in machine.variables if v.initial and not v.constant]
     kept = {loose(name): name for name in names}
     warned = {found.span[:2] for found in catalog.findings if found.rule == "not-understood"}
 
     def settled(actions: tuple[Action, ...]) -> Iterator[Action]:
-        forgotten = {name for a in actions if type(a) is Forget for name in a.variables}
+        forgotten = {*a.variables for a in actions if type(a) is Forget}
         forgotten |= {a.variable for a in actions if type(a) is Assign and is_unspaced(a.variable)}
         for action in actions:
             if not isinstance(action, MayAssign):

@@ -21,7 +21,7 @@ def faults_of_shape(machine: Machine) -> Iterator[InputError]:
         outgoing[arrow.source].append(arrow)
         if arrow.targets:
             yield from _faults_of_arrow(machine, arrow)
-    entered = {target for arrow in machine.transitions for target in arrow.targets}
+    entered = {*arrow.targets for arrow in machine.transitions}
     for vertex in machine.vertices:
         needs_way_on = vertex.kind in _LEAD_ON or (
             vertex.kind in _REGIONLESS and vertex.id in entered and vertex.parent != TOP
@@ -29,7 +29,7 @@ def faults_of_shape(machine: Machine) -> Iterator[InputError]:
         if needs_way_on and vertex.kind != "entrypoint" and not outgoing[vertex.id]:
             yield InputError(vertex.span, f"no transition leaves the {_title(vertex)}")
         if vertex.kind == "fork":
-            yield from _apart(machine, vertex, [t for a in outgoing[vertex.id] for t in a.targets])
+            yield from _apart(machine, vertex, [*a.targets for a in outgoing[vertex.id]])
         if vertex.kind == "join":
             sources = [a.source for a in machine.transitions if vertex.id in a.targets]
             yield from _apart(machine, vertex, sources)
@@ -143,6 +143,6 @@ def _entries(
         together = (
             outgoing[arrow.source] if machine.vertex[arrow.source].kind == "fork" else [arrow]
         )
-        targets = [target for branch in together for target in branch.targets]
+        targets = [*branch.targets for branch in together]
         if any(state in machine.lineage(target) for target in targets):
             yield arrow, targets

@@ -209,7 +209,7 @@ class MachineSheet(Sheet):
             node.submachine = vertex.submachine or node.submachine
             node.behaviour.predicates += vertex.predicates
 
-        self.read_each([vertex for each in added for vertex in each.vertices], add_to_node)
+        self.read_each([*each.vertices for each in added], add_to_node)
         return added[0]
 
     def _vertices(self) -> tuple[Vertex, ...]:

@@ -46,7 +46,7 @@ def read_wording(label: Text) -> Wording:
     others = [each for called, _ in calls for each in (called, *_shorter(called))]
     verbless = [called[verb.end() :] for called in others if (verb := _SENDING.match(called))]
     others += [each for called in verbless for each in (called, *_shorter(called))]
-    others += [each for _, inside in calls for each in _lone_constant(inside)]
+    others += [*_lone_constant(inside) for _, inside in calls]
     return Wording(
         name,
         tuple(map(_argument, unbroken(listed).split(","))),

@@ -15,7 +15,7 @@ _UNPROMPTED = (Trigger("optional"),)
 
 def without_wildcards(machine: Machine) -> Machine:
     """An arrow from `*` or `Any`, which nothing enters, leaves every state beside it."""
-    used = {target for arrow in machine.transitions for target in arrow.targets}
+    used = {*arrow.targets for arrow in machine.transitions}
     used |= {vertex.parent for vertex in machine.vertices}
     named = {v.id for v in machine.vertices if loose(v.name).strip("()") in _WILDCARDS} - used
     from_any = [arrow for arrow in machine.transitions if arrow.source in named]

@@ -261,10 +261,10 @@ def _as_formula(text: Text) -> Formula | None:
 
 def _triggers(head: Text) -> tuple[tuple[Trigger, ...], str]:
     """Words with a comma or an `or` in them may be one event or several, so both are kept."""
-    parts = [event for part in head.cut(_ALTERNATIVES) for event in _events_in(part)]
+    parts = [*_events_in(part) for part in head.cut(_ALTERNATIVES)]
     in_words = len(parts) > 1 and not _all_simple(parts)
     triggers = [_trigger(part) for part in ([head, *parts] if in_words else parts)]
-    triggers += [timer for part in parts for timer in _timer_in(part)]
+    triggers += [*_timer_in(part) for part in parts]
     constants = re.search(r"\s\(|\((?!\s*+(?:[a-z_]\w*+\s*+[,:)]|\)))", head.text)
     remark = one_line(head.text) if in_words or constants else ""
     return tuple(dict.fromkeys(triggers)), remark

@@ -58,7 +58,7 @@ def _read_declaration(line: Line, document: Document, errors: list[InputError]) 
             system = _read_system(System(declarations.read_name(rest), span), line.body(), errors)
             document.systems += [] if errors else [system]
         case "enum":
-            members = [name for part in line.body() for name in declarations.read_names(part.text)]
+            members = [*declarations.read_names(part.text) for part in line.body()]
             document.enums.append(Enum(declarations.read_name(rest), tuple(members), rest.span))
         case "def":
             line.refuse_block()

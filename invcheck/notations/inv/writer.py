@@ -85,7 +85,7 @@ class _MachineWriter:
         yield from (f"on {self._words.label(arrow)}" for arrow in layout.internal[state])
         yield from (f"{point.kind} {quoted(point.name)}" for point in layout.points[state])
         for region, vertices in layout.regions[state].items():
-            body = [line for v in vertices if v.name != "[*]" for line in self._vertex(v)]
+            body = [*self._vertex(v) for v in vertices if v.name != "[*]"]
             for arrow in layout.arrows[state, region]:
                 ends = " -> ".join(self._end(end) for end in (arrow.source, *arrow.targets))
                 label = self._words.label(arrow)

@@ -138,7 +138,7 @@ class _Steps:
             match step.data:
                 case "message":
                     body += self._with_readings(self._message(step, span))
-                    body += self.body([s for b in step.children[3:] for s in b.children], depth + 1)
+                    body += self.body([*b.children for b in step.children[3:]], depth + 1)
                 case "condition":
                     formula, _ = self._formula(step.children[0], BOOL)
                     body += self._with_readings(Invariant("", formula, span))

@@ -39,7 +39,7 @@ def included_lines(path: Path, part: str, *, subpart: bool) -> list[Text]:
             raise Unevaluated("the included file is not named as PlantUML, and has no `@startuml`")
         blocks = blocks_in(source_of(document).lines)
         if subpart:
-            return _subpart([line for block in blocks for line in logical_lines(block.lines)], part)
+            return _subpart([*logical_lines(block.lines) for block in blocks], part)
         chosen = [b for at, b in enumerate(blocks) if part in ("", str(at), b.name)]
         if part and not chosen:
             raise Unevaluated("the included file has no such diagram")

@@ -42,7 +42,7 @@ class DataModel:
         self.has_unseen_script = any(each.get("src") for each in chart.all("script"))
         texts = [*scripts, *map(value_of, chart.all("data", "assign"))]
         functions = (text for text in texts if _DEFINES_FUNCTION.search(text))
-        self._behind_calls = [name for text in functions for name in code.assigned(text)]
+        self._behind_calls = [*code.assigned(text) for text in functions]
         self.sorts: dict[str, Sort] = {}
         self.free: dict[str, Sort] = {}
         self._typer = Typer(self.sorts, {chart.id_of[state] for state in chart.all(*STATES)})
@@ -119,7 +119,7 @@ class DataModel:
         chart = self._chart
         tests = [attribute(each, "cond") for each in chart.all("transition", "if", "elseif")]
         # These change outside any step that we could put the change in.
-        unfollowed = {name for test in tests for name in self.touched_by(test)}
+        unfollowed = {*self.touched_by(test) for test in tests}
         unfollowed.update(name for each in chart.all("invoke") for name in self.written_in(each))
         terms = [(name, parsed(text)) for name, text in values if name in self.declared]
         self.free = {

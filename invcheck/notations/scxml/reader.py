@@ -104,7 +104,7 @@ class _MachineReader:
 
     def _data_of(self, state: Element) -> list[Element]:
         models = self.chart.children(state, "datamodel")
-        return [each for model in models for each in self.chart.children(model, "data")]
+        return [*self.chart.children(model, "data") for model in models]
 
     def _first_values(self, declarations: list[Element]) -> Iterator[Action]:
         for each in declarations:
@@ -152,11 +152,7 @@ class _MachineReader:
         name, span = chart.id_of[state], chart.place(state)
         region = name if chart.kind(parent) == "parallel" else ""
         entry, leaving = (
-            [
-                action
-                for block in chart.children(state, kind)
-                for action in self.content.block(block)
-            ]
+            [*self.content.block(block) for block in chart.children(state, kind)]
             for kind in ("onentry", "onexit")
         )
         if region:
@@ -197,8 +193,8 @@ class _MachineReader:
         name, span = chart.id_of[history], chart.place(history)
         kind: VertexKind = "deep history" if attribute(history, "type") == "deep" else "history"
         defaults = chart.children(history, "transition")[:1]
-        targets = [t for each in defaults for t in self._targets(each, "target", within=parent)]
-        actions = tuple([action for each in defaults for action in self.content.block(each)])
+        targets = [*self._targets(each, "target", within=parent) for each in defaults]
+        actions = tuple([*self.content.block(each) for each in defaults])
         for vertex_id, scope in self._memories(history).items():
             region = "" if scope is parent else chart.id_of[scope]
             self.vertices.append(Vertex(vertex_id, name, kind, span, chart.id_of[parent], region))

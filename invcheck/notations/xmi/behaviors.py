@@ -80,7 +80,7 @@ class _Reading:
         self._signal_in = dict(_ALF_NEW.findall(text))
 
     def block(self, statements: Iterable[code.Statement]) -> tuple[Action, ...]:
-        return tuple([action for each in statements for action in self._statement(each)])
+        return tuple([*self._statement(each) for each in statements])
 
     def _statement(self, statement: code.Statement) -> tuple[Action, ...]:
         if isinstance(statement, code.Assignment):

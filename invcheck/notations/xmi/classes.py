@@ -94,7 +94,7 @@ class Classes:
                 n for m in self._methods[name] for n in _names_in(m) if n in self._methods
             ),
         )
-        return [written for name in called for m in self._methods[name] for written in writes(m)]
+        return [*writes(m) for name in called for m in self._methods[name]]
 
     @cached_property
     def _methods(self) -> dict[str, list[Item]]:

@@ -36,7 +36,7 @@ def contents_of_machines(export: Export) -> dict[Item, Contents]:
     adopters: dict[Item, Item] = {}
     owned = [(each, _machine_around(each)) for each in export.all("Transition")]
     for transition, machine in sorted(owned, key=lambda pair: pair[1] is None):
-        ends = [e for role in ("source", "target") for e in transition.all(role, needed=False)]
+        ends = [*transition.all(role, needed=False) for role in ("source", "target")]
         loose = [_outermost(end) for end in ends if _is_loose(end)]
         if not machine:
             homes = (*map(_machine_around, ends), *map(adopters.get, loose))

@@ -19,12 +19,12 @@ def versions(item: Item) -> list[Item]:
 
 def newest(items: list[Item]) -> list[Item]:
     """Those that none of the others redefines."""
-    replaced = {older for item in items for older in versions(item)[1:]}
+    replaced = {*versions(item)[1:] for item in items}
     return [item for item in items if item not in replaced] if replaced else items
 
 
 def members(owner: Item, *kinds: str) -> list[Item]:
-    return newest([each for version in versions(owner) for each in version.owned(*kinds)])
+    return newest([*version.owned(*kinds) for version in versions(owner)])
 
 
 def inherited(item: Item, feature: str) -> list[Item]:

@@ -134,7 +134,7 @@ class InteractionReader:
         return self._participants[covered[0]].lifeline.name if covered else ""
 
     def _statements(self, parts: list[Item]) -> tuple[Statement, ...]:
-        return tuple([statement for part in parts for statement in self._statement(part)])
+        return tuple([*self._statement(part) for part in parts])
 
     def _statement(self, part: Item) -> Iterator[Statement]:
         lifeline = self._name_at(part)
@@ -190,7 +190,7 @@ class InteractionReader:
         if operator == "opt" and len(operands) > 1:
             operator, operands = "alt", [*operands, Operand((), span)]
         if operator not in _SEVERAL_OPERANDS:
-            body = tuple([statement for operand in operands for statement in operand.body])
+            body = tuple([*operand.body for operand in operands])
             operands = [operands[0]._replace(body=body)]
         turns = _turns(parts[0].one("guard")) if operator == "loop" and parts else None
         names = tuple(each.name for each in item.all("message"))

@@ -30,7 +30,7 @@ class Invariants:
         """A constraint left lying in a machine may be an old guard, which must not be assumed."""
         context = context_of(machine)
         classes = with_generals(context) if context else []
-        attributes = [a for each in (machine, *classes) for a in each.owned_as("ownedAttribute")]
+        attributes = [*each.owned_as("ownedAttribute") for each in (machine, *classes)]
         for rule in self._about_variables([*classes, *attributes]):
             yield from self._read(rule, guessing=False)
         regions = [Item(each, machine.export) for each in machine.element.iter("region")]

@@ -80,7 +80,7 @@ class _MachineReader:
         self.vertices = {place.id: self._vertex(item, place) for item, place in places.items()}
 
     def result(self) -> Machine:
-        transitions = [each for arrow in self.arrows for each in self._transition(arrow)]
+        transitions = [*self._transition(arrow) for arrow in self.arrows]
         vertices = tuple(with_regions_merged(self.vertices, transitions))
         states = sum(
             v.kind in ("state", "final") and v.name != "[*]" for v in self.vertices.values()
@@ -168,7 +168,7 @@ class _MachineReader:
     def _label(self, arrow: Item, span: Span) -> Label:
         variables = self.variables
         triggers = self.triggers.of(arrow, "trigger")
-        given = [each for trigger in triggers for each in self.triggers.parameters(trigger)]
+        given = [*self.triggers.parameters(trigger) for trigger in triggers]
         constraint = _first(arrow, "guard") or _first(arrow, "preCondition")
         guard = guard_of(constraint, span, variables.declared)
         actions = read_behaviors(inherited(arrow, "effect"), variables, given)

@@ -29,8 +29,8 @@ class Rules:
 def _by_subject(export: Export) -> dict[Item, list[Item]]:
     rules = [c for c in export.all("Constraint") if c.element.tag not in _ROLES]
     unused = [rule for rule in rules if not _serves(next(rule.owners(), rule), rule)]
-    users = [user for kind in _USERS for user in export.all(kind)] if unused else []
-    used = {each for user in users for role in _ROLES for each in user.all(role, needed=False)}
+    users = [*export.all(kind) for kind in _USERS] if unused else []
+    used = {*user.all(role, needed=False) for user in users for role in _ROLES}
     by_subject = defaultdict(list)
     for rule in (each for each in unused if each not in used):
         for subject in rule.all("constrainedElement", needed=False) or [next(rule.owners(), rule)]:

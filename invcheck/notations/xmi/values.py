@@ -79,9 +79,7 @@ def rounds(item: Item, text: str) -> bool:
     """Whether the text divides in a language whose division is not that of our formulas."""
     if not any(_DIVISION.findall(text)):
         return False
-    languages = [
-        name for each in (item, *item.owned_as("specification")) for name in _languages(each)
-    ]
+    languages = [*_languages(each) for each in (item, *item.owned_as("specification"))]
     return bool(languages) and all(map(_ROUNDING_LANGUAGE.fullmatch, languages))
 
 

@@ -128,7 +128,7 @@ def _box(sides: Sequence[Point]) -> Cell:
 def _polygons(axes: Sequence[Axis], lines: list[Line]) -> list[Cell]:
     polygons = [_box([(axis.low, axis.high, axis.low) for axis in axes]).corners]
     for line in lines:
-        polygons = [half for polygon in polygons for half in _halves(polygon, line)]
+        polygons = [*_halves(polygon, line) for polygon in polygons]
     return list(map(_cell, polygons))
 
 

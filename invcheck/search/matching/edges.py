@@ -29,7 +29,7 @@ class Edge:
         self.target = target
         self.opens = opens
         self.sure = sure
-        self.phases = [phase for stage in way.stages for phase in stage.phases]
+        self.phases = [*stage.phases for stage in way.stages]
         self.stage_at = [at for at, stage in enumerate(way.stages) for _ in stage.phases]
 
 
@@ -83,7 +83,7 @@ class Rough:
         if place not in self._edges:
             spot = self.spot(place)
             ways = (way for turn in self._turns.at(spot) for way in turn)
-            self._edges[place] = [edge for way in ways for edge in self._variants(way, spot)]
+            self._edges[place] = [*self._variants(way, spot) for way in ways]
         return self._edges[place]
 
     def spot(self, place: Place) -> Spot:

@@ -64,12 +64,11 @@ class LookAhead:
         if not busy and not any(is_optional(trigger) for some in triggers for trigger in some):
             return False
         later = unseen | {action.name for action in machine.actions if isinstance(action, Raise)}
-        later |= {name for vertex in machine.vertices for name in vertex.defers}
+        later |= {*vertex.defers for vertex in machine.vertices}
         prompted = {
-            action
+            *flattened(arrow.actions)
             for arrow, some in zip(machine.transitions, triggers, strict=True)
             if all(trigger.kind == "event" and trigger.name not in later for trigger in some)
-            for action in flattened(arrow.actions)
         }
         giving = (a for a in machine.actions if isinstance(a, Send | Call) and a.name == show.name)
         return not prompted.issuperset(giving)

@@ -56,7 +56,7 @@ class Survey:
 
     def goals(self) -> list[Hashable]:
         """Those that are or may be reached, as far as they are known."""
-        listed = [goal for reach in self._reaches for goal in reach.found()]
+        listed = [*reach.found() for reach in self._reaches]
         listed += self._reaches[0].unsettled() or ()
         return list(dict.fromkeys(g.goal if isinstance(g, Doubtful) else g for g in listed))
 
@@ -135,7 +135,7 @@ class Matcher:
 
     def _is_small(self, cast: Cast, most_turns: int = SMALL) -> bool:
         """Whether all the data is of small types, so that the sets must repeat before long."""
-        sorts = [sort for stepper in cast.steppers for sort in stepper.layout.sorts]
+        sorts = [*stepper.layout.sorts for stepper in cast.steppers]
         sorts += [var.sort for var in cast.variables if var not in self.program.counters]
         loops = [bounds_of(node.fragment) for node in self.program.nodes if node.kind == "loop"]
         few_turns = all(max(least, most or 0) <= most_turns for least, most in loops)
@@ -300,5 +300,5 @@ def matched(ties: Ties, solver: Solver, options: Options) -> list[Matcher]:
     affordable = lifelines <= _MOST_MERGED or prod(m.breadth for m in joined) <= _WIDEST_MERGED
     if len(joined) < 2 or not affordable or not any(m.is_disturbing for m in joined):
         return matchers
-    members = [member for each in joined for member in each.members]
+    members = [*each.members for each in joined]
     return [Matcher(ties, members, solver, options), *(m for m in matchers if m not in joined)]

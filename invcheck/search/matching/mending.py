@@ -106,7 +106,7 @@ def start_state(matcher: Matcher, attempt: Attempt, who: int) -> tuple[str, ...]
 
 
 def _phases(attempt: Attempt) -> list[object]:
-    return [phase for stage in _up_to_failure(attempt).stages for phase in stage.phases]
+    return [*stage.phases for stage in _up_to_failure(attempt).stages]
 
 
 def _up_to_failure(attempt: Attempt) -> Way:

@@ -150,7 +150,7 @@ class Sets:
         following: dict[Place, list[Place]] = {
             each: [edge.target for edge in each.edges or ()] for each in self.sets.values()
         }
-        return {place for cycle in cycles(following) for place in cycle}
+        return {*cycle for cycle in cycles(following)}
 
     def rough(self) -> Rough:
         return Rough(self.turns, self.muted, self.impossible)
@@ -263,7 +263,7 @@ class Sets:
 
     def _all_owe(self, attempt: Attempt) -> bool:
         """Whether every run owes the output with which the operand begins."""
-        phases = [phase for stage in attempt.way.stages for phase in stage.phases]
+        phases = [*stage.phases for stage in attempt.way.stages]
         at, show = next((at, phase) for at, phase in enumerate(phases) if isinstance(phase, Show))
         for run, facts in self.closer.through(phases[:at], attempt.source.points).points:
             world = World(self.closer.solver, facts)

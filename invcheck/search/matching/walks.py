@@ -115,9 +115,7 @@ class Walks:
 
     def hints(self, state: Walk) -> Iterable[Term]:
         parts = zip(self.cast.steppers, state.run.parts, strict=True)
-        return [
-            term for stepper, part in parts if part for term in predicates_at(stepper, part.moment)
-        ]
+        return [*predicates_at(stepper, part.moment) for stepper, part in parts if part]
 
     def moves(self, state: Walk | None, world: World) -> Iterator[Move]:
         if state is None:

@@ -128,7 +128,7 @@ class Follower:
         if term not in known:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            values = {value for point in self._runs.points for value in self._values(term, point)}
+            values = {*self._values(term, point) for point in self._runs.points}
             known[term] = values.pop() if len(values) == 1 and not self.unsure else None
         return known[term]
 
@@ -195,7 +195,7 @@ class Follower:
 
 def _cast(model: Model, scenario: Scenario, asked: Sequence[Formula]) -> Cast:
     ties = Ties(scenario, model.machines)
-    return Cast(Program(ties, [member for group in ties.groups() for member in group]), asked)
+    return Cast(Program(ties, [*group for group in ties.groups()]), asked)
 
 
 def _read_by_outputs(model: Model, scenario: Scenario) -> Iterator[Formula]:

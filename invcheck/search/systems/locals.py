@@ -120,7 +120,7 @@ class Locals:
         moment = self.points[state].state and self.conduct.opened(self.points[state].state, world)
         every = list(self.conduct.deeds(moment, head, world)) if state != ABSENT else []
         deeds = [deed for deed in every if deed.outcome.kind != "idle"]
-        moves = [move for deed in deeds for move in self._as_moves(state, moment, deed, world)]
+        moves = [*self._as_moves(state, moment, deed, world) for deed in deeds]
         steps = [deed.outcome for deed in deeds if not deed.fault]
         for fact in narrowings(self.stepper.layout, moment, steps, world) if moment else ():
             for point in canonical(moment, (*world.facts, fact), self.stepper.rewritten, world):
@@ -155,7 +155,7 @@ class Locals:
             if values := var.sort.values(_MOST_ARGUMENTS // len(cases)):
                 cases = [(*c, equal(var, Const(v, var.sort))) for c in cases for v in values]
         possible = (case for case in cases if case is facts or world.possible(case))
-        return [p for case in possible for p in canonical(result, case, self._both, world)]
+        return [*canonical(result, case, self._both, world) for case in possible]
 
     def _closed(
         self, moment: Moment, effects: tuple[Effect, ...], facts: tuple[Term, ...]

@@ -23,7 +23,7 @@ def narrowings(
     if not any(step.facts for step in steps):
         return
     values = list(zip(layout.names, moment.values, strict=True))
-    arguments = [arg for event in (*moment.raised, *moment.deferred) for arg in event.args]
+    arguments = [*event.args for event in (*moment.raised, *moment.deferred)]
     lasting = set(variables_in(*arguments, *(v for n, v in values if n not in layout.free)))
     present = lasting.union(variables_in(*(v for n, v in values if not n.startswith("["))))
     stuck = negate(any_of(_condition(step, present, world) for step in steps))

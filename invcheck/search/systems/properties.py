@@ -26,9 +26,7 @@ class Properties:
             inside = set(component)
             if all(inside.issuperset(graph.successors(index)) for index in component):
                 self._bottoms.append(component)
-        self._recurring = [
-            {label for s in bottom for label in self._labels(s)} for bottom in self._bottoms
-        ]
+        self._recurring = [{*self._labels(s) for s in bottom} for bottom in self._bottoms]
 
     def reversible(self) -> bool | None:
         """Whether the system can always get back to a state in which it has just started."""
@@ -84,7 +82,7 @@ class Properties:
 
     def _arrows(self, seat: int, labels: set[int]) -> set[int]:
         moves = (self.graph.moves[label] for label in labels)
-        return {arrow for mover, move in moves if mover == seat for arrow in move.arrows}
+        return {*move.arrows for mover, move in moves if mover == seat}
 
     def _starves(self, seat: int) -> bool:
         """Whether it can wait for ever, while each object that stays able to move does move."""

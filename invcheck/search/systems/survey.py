@@ -12,6 +12,8 @@ from invcheck.semantics.wiring import Wiring
 from logic.solver import Solver
 lazy from invcheck.search.systems.arguing import Argued, argued_about
 
+type _Answers = Argued | None
+
 MOST_STATES = 2_000_000
 _FEW_STATES = 1_500
 _FIRST_SHARE = 16
@@ -23,7 +25,7 @@ class Survey(NamedTuple):
 
     graph: Graph
     gap: str
-    argued: Argued | None = None
+    argued: _Answers = None
 
 
 def surveyed(wiring: Wiring, solver: Solver) -> Survey:

@@ -64,7 +64,7 @@ class Chart:
 
         def onward(at: int) -> list[int]:
             junctions = (t for t in self.arrow(at).targets if self.vertex[t].kind == "junction")
-            return [other for junction in junctions for other in self.outgoing[junction]]
+            return [*self.outgoing[junction] for junction in junctions]
 
         initials = (initial for each in self.initials.values() for initial in each)
         first = (at for initial in initials for at in self.outgoing[initial])

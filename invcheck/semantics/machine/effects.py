@@ -21,7 +21,7 @@ _MOST_RAISED = 100
 def perform(progress: Progress, actions: Iterable[Action]) -> list[Progress]:
     ways = [progress]
     for action in actions:
-        ways = [after for way in ways for after in _perform(way, action)]
+        ways = [*_perform(way, action) for way in ways]
     return ways
 
 
@@ -187,4 +187,4 @@ def _branch(progress: Progress, action: Branch) -> list[Progress]:
         condition = progress.read(action.condition.term)
         cases = [progress.where(condition), progress.where(negate(condition))]
     branches = zip(cases, (action.then, action.otherwise), strict=True)
-    return [after for case, actions in branches if case for after in perform(case, actions)]
+    return [*perform(case, actions) for case, actions in branches if case]

@@ -15,7 +15,7 @@ MOST_WAYS = 4_096
 def in_order(progress: Progress, tasks: Sequence[Task]) -> list[Progress]:
     ways = [progress]
     for task in tasks:
-        ways = [after for way in ways for after in task(way)]
+        ways = [*task(way) for way in ways]
         if len(ways) > MOST_WAYS:
             raise TooComplex
     return ways

@@ -87,7 +87,7 @@ def select(
 def _claim(progress: Progress, route: Route) -> set[str]:
     """The states that the route leaves or needs."""
     chart = progress.stepper.chart
-    regions = [region for segment in route.segments for region in segment.regions]
+    regions = [*segment.regions for segment in route.segments]
     left = [progress.current[region] for region in regions if region in progress.current]
     for state in left:
         left += [progress.current[r] for r in chart.regions[state] if r in progress.current]

@@ -76,11 +76,11 @@ class Stepper:
         doors = [v.id for v in self.machine.vertices if v.kind == "entrypoint" and not v.parent]
         by_door = doors and not all(self.chart.initials[region] for region in regions)
         starts = [(door,) for door in doors] if by_door else [()]
-        ways = [way for at in starts for way in traversal.fill(progress.copy(), TOP, regions, at)]
+        ways = [*traversal.fill(progress.copy(), TOP, regions, at) for at in starts]
         before = len(world.faults)
         outcomes = [way.outcome("fired") for way in ways if self._finish(way)]
         if outcomes:
-            unread = {name for way in ways for name in way.forgotten}
+            unread = {*way.forgotten for way in ways}
             world.faults[before:] = [f for f in world.faults[before:] if _is_unavoidable(f, unread)]
         return outcomes
 
@@ -103,11 +103,11 @@ class Stepper:
             return [Outcome("idle", moment)]
         if moment.config.completed:
             due = self._completions_to_try(moment.config.completed)
-            return [outcome for state in due for outcome in self._complete(moment, state, world)]
+            return [*self._complete(moment, state, world) for state in due]
         outcomes: list[Outcome] = []
         waiting = [Progress(self, moment, world)]
         if self.machine.dialect.eventless:
-            routes = [r for s in moment.config.active for r in self.routes.of(s).completions]
+            routes = [*self.routes.of(s).completions for s in moment.config.active]
             waiting = self._fire_or_keep(waiting[0], routes, outcomes)
         for progress in waiting:
             outcomes += self._next_event(progress)
@@ -144,7 +144,7 @@ class Stepper:
             return prompted(moment)
         outcomes = [outcome._replace(urgent=True) for outcome in self.urgent(moment, world)]
         idle = [outcome for outcome in outcomes if outcome.kind == "idle"]
-        return outcomes + [each for rest in idle for each in world.after(rest, prompted)]
+        return outcomes + [*world.after(rest, prompted) for rest in idle]
 
     @cached_property
     def _external(self) -> frozenset[str]:
@@ -208,7 +208,7 @@ class Stepper:
         key = tuple(progress.current.values()), event
         if key not in self._candidates:
             active = key[0]
-            routes = [r for state in self.chart.sources(active) for r in self._taking(state, event)]
+            routes = [*self._taking(state, event) for state in self.chart.sources(active)]
             deferring = [state for state in active if event in self.chart.vertex[state].defers]
             self._candidates[key] = routes, deferring
         return self._candidates[key]
@@ -240,10 +240,8 @@ class Stepper:
             routes, deferring = self._routes_for(progress, event.name)
             if deferring and not routes:  # It stays, so its copies need not be counted.
                 continue
-            ways = [way for earlier in waiting for way in recalling(earlier, deferred, at)]
-            waiting = [
-                w for way in ways for w in self._fire_or_keep(way, routes, outcomes, deferring)
-            ]
+            ways = [*recalling(earlier, deferred, at) for earlier in waiting]
+            waiting = [*self._fire_or_keep(way, routes, outcomes, deferring) for way in ways]
             yield from outcomes
             if not deferring:
                 yield from (way.outcome("lost") for way in waiting)

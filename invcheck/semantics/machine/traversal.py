@@ -19,8 +19,8 @@ _MOST_HOPS = 400
 
 def take(progress: Progress, segment: Segment) -> list[Progress]:
     ways = empty(progress, segment.regions)
-    ways = [after for way in ways for after in act(way, segment)]
-    return [after for way in ways for after in arrive(way, segment)]
+    ways = [*act(way, segment) for way in ways]
+    return [*arrive(way, segment) for way in ways]
 
 
 def act(progress: Progress, segment: Segment) -> list[Progress]:
@@ -49,7 +49,7 @@ def _leave(state: str, progress: Progress) -> list[Progress]:
         _remember(progress, state)
         ways = empty(progress, chart.regions[state])
     if actions := chart.vertex[state].exit:
-        ways = [after for way in ways for after in perform(way, actions)]
+        ways = [*perform(way, actions) for way in ways]
     for way in ways:
         del way.current[chart.place[state]]
         way.exited = (*way.exited, state)
@@ -84,7 +84,7 @@ def fill(
         child = chart.child_toward(owner, target)
         if child == target and chart.on_border(target):
             ways = _pass(progress, target)
-            return [after for way in ways for after in fill(way, owner, regions, ())]
+            return [*fill(way, owner, regions, ()) for way in ways]
         inside.setdefault(chart.place[child], []).append(target)
     if len(inside) == 1:
         return _enter(*inside.popitem(), progress)
@@ -111,7 +111,7 @@ def _enter(region: Region, targets: list[str], progress: Progress) -> list[Progr
     deeper = tuple(t for t in targets if t != vertex.id and chart.encloses(vertex.id, t))
     if deeper or chart.regions[vertex.id]:
         inner = chart.regions[vertex.id]
-        ways = [after for way in ways for after in fill(way, vertex.id, inner, deeper)]
+        ways = [*fill(way, vertex.id, inner, deeper) for way in ways]
     if not chart.regions[vertex.id]:
         for way in ways:
             _complete(way, vertex.id)
@@ -124,10 +124,10 @@ def _by_default(progress: Progress, region: Region) -> list[Progress]:
     if initials := chart.initials[region]:
         if len(initials) == 1:
             return _pass(progress, initials[0])
-        return [way for initial in initials for way in _pass(progress.copy(), initial)]
+        return [*_pass(progress.copy(), initial) for initial in initials]
     states = [state for state in chart.states_in[region] if chart.vertex[state].kind == "state"]
     starts = states or chart.states_in[region]
-    return [way for state in starts for way in _enter(region, [state], progress.copy())]
+    return [*_enter(region, [state], progress.copy()) for state in starts]
 
 
 def _complete(progress: Progress, state: str) -> None:
@@ -229,7 +229,7 @@ def _branch(progress: Progress, pseudostate: str) -> list[Progress]:
     if not progress.require(any_of(conditions), "choice-gap", vertex.span, vertex.name, *about):
         return []
     cases = zip(outgoing, map(progress.where, conditions), strict=True)
-    return [way for at, case in cases if case for way in take(case, stepper.chart.segment(at))]
+    return [*take(case, stepper.chart.segment(at)) for at, case in cases if case]
 
 
 def take_in_phases(progress: Progress, segments: Sequence[Segment]) -> list[Progress]:

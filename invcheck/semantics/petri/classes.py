@@ -61,8 +61,8 @@ class ClassNet:
         self._places = {place: Place(title, "REF") for title, place in self._titled()}
 
     def page(self) -> Page:
-        transitions = [each for rule in self.steps.rules for each in self._of_rule(rule)]
-        transitions += [each for rest in self.steps.rests for each in self._dropping(*rest)]
+        transitions = [*self._of_rule(rule) for rule in self.steps.rules]
+        transitions += [*self._dropping(*rest) for rest in self.steps.rests]
         if self.steps.wiring.dynamic:
             transitions += [*self._creating(), *self._deleting(), *self._forgetting()]
         return Page(self.name, tuple(transitions))

@@ -100,7 +100,7 @@ class ClassSteps:
             own = world.after(due, partial(self.wiring.unprompted, self.stepper, world=world))
             self.rules += [Rule(place, outcome, self.seats) for outcome in own]
             taken = {event.name: self._taken(due, event, world) for event in self._messages()}
-            self.rules += [rule for rules in taken.values() for rule in rules]
+            self.rules += [*rules for rules in taken.values()]
             self.rests.append((place, due.facts, [name for name in taken if taken[name]]))
 
     def _messages(self) -> Iterator[Occurrence]:

@@ -124,8 +124,8 @@ class Ties:
                     sharing_prose[prose_flag(operand.guard)].append(fragment)
         if any(map(self._deciders, walk(self.scenario.body))):
             # A machine's choice of an operand then fixes its prose for everyone else.
-            shared = [f for some in sharing_prose.values() if len(some) > 1 for f in some]
-            ties.append([member for fragment in shared for member in self.members(fragment)])
+            shared = [*some for some in sharing_prose.values() if len(some) > 1]
+            ties.append([*self.members(fragment) for fragment in shared])
         return [tuple(group) for group in groups(ties)]
 
     def _in_body(self, body: Sequence[Statement]) -> Iterator[Sequence[str]]:
@@ -156,7 +156,7 @@ class Ties:
         if fragment.operator == "par":
             for together in self.side_by_side(fragment.operands):
                 if len(together) > 1:
-                    yield [member for operand in together for member in self.in_operand(operand)]
+                    yield [*self.in_operand(operand) for operand in together]
         for operand in fragment.operands:
             yield from self._in_body(operand.body)
 
@@ -174,4 +174,4 @@ class Ties:
 
     def _in_arguments(self, message: Message) -> list[str]:
         named = [f"${arg.name}" for arg in message.args if isinstance(arg, AnyValue) and arg.name]
-        return named + [m for a in message.args if isinstance(a, Formula) for m in self.read_by(a)]
+        return named + [*self.read_by(a) for a in message.args if isinstance(a, Formula)]

@@ -255,7 +255,7 @@ def _joined(par: Node, operands: tuple[Position, ...]) -> Position:
 def _heads(position: Position) -> list[Node]:
     if isinstance(position, Node):
         return [position]
-    return [node for operand in position.operands for node in _heads(operand)]
+    return [*_heads(operand) for operand in position.operands]
 
 
 def _threads(

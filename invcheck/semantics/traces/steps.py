@@ -239,7 +239,7 @@ def due(term: Remainder) -> Way:
         return Way((*checks, term.detail), DONE)
     if term.kind in ("par", "entered"):
         ways = [due(part) for part in term.parts]
-        checks += [check for way in ways for check in way.checks]
+        checks += [*way.checks for way in ways]
         if term.kind == "par":
             term = par([way.rest for way in ways], term.detail)
         else:
