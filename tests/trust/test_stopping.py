@@ -82,6 +82,8 @@ def test_ctrl_c_stops_a_command_and_all_that_it_started(tmp_path, arguments, chi
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         start_new_session=True,
+        # A shell that runs the tests in the background has them ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         until(lambda: len(command.children(recursive=True)) >= children)
