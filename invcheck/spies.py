@@ -79,7 +79,7 @@ class Watcher(NamedTuple):
 
 def spy_on(target: object, watcher: Watcher) -> object:
     def forwarding(name: str) -> Callable[..., object]:
-        return lambda spy, *args, **named: spy._watched(name)(*args, **named)
+        return lambda spy, /, *args, **named: spy._watched(name)(*args, **named)
 
     own = set(dir(type(target)))
     special = {name: forwarding(name) for name in map("__{}__".format, _SPECIAL) if name in own}
@@ -117,7 +117,7 @@ class _Spy:
         """Calls on the object itself, as `with ... as` or a chain gives it, would go unseen."""
         if inspect.isgenerator(result):
             return self._watcher.resumed(result)
-        return self if result is self._spied else result
+        return self if result is self._spied and not isinstance(result, str) else result
 
 
 def _in_order(

@@ -202,6 +202,7 @@ class GuardRules:
             and not isinstance(arrow.guard, Else)
             and not is_vague(arrow.guard, self.machine)
             and all(vertex[end].kind != "join" and end not in self.empty for end in arrow.targets)
+            and bool(arrow.triggers or self.machine.exit_joins.keys().isdisjoint(arrow.targets))
         )
 
 

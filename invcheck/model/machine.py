@@ -205,6 +205,24 @@ class Machine:
             if not (v.initial or v.constant or v.name in assigned or v.sort.kind == "reference")
         )
 
+    @cached_property
+    def exit_joins(self) -> dict[str, list[list[int]]]:
+        """For each exit point that is a join, the transitions that it joins, region by region.
+
+        They have no trigger or guard, and come from several regions of its state.
+        """
+        into: dict[str, dict[str, list[int]]] = {
+            vertex.id: {} for vertex in self.vertices if vertex.kind == "exitpoint"
+        }
+        for at, arrow in enumerate(self.transitions if into else ()):
+            point = next((end for end in arrow.targets if end in into), None)
+            if point and not (arrow.triggers or arrow.guard):
+                source, *_ = around = list(self.lineage(arrow.source))
+                for state in around if source.kind == "state" else ():
+                    if state.parent == self.vertex[point].parent:
+                        into[point].setdefault(state.region, []).append(at)
+        return {point: [*regions.values()] for point, regions in into.items() if len(regions) > 1}
+
     def lineage(self, vertex_id: str) -> Iterator[Vertex]:
         """The vertex and the states around it, innermost first."""
         while vertex_id != TOP:

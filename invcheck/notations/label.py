@@ -183,7 +183,8 @@ def read_action(text: Text, *, lenient: bool = False) -> Action:
 
 def only_reads(words: str) -> bool:
     """Whether an action in words has a verb that changes none of the variables that it names."""
-    return bool(re.match(_ONLY_READS, words)) and not re.search(r"\s(?:and|then)\s", words)
+    does_more = re.search(r"\s(?:and|then|after|before|while)\s", words)
+    return bool(re.match(_ONLY_READS, words)) and not does_more
 
 
 def _refuse_slip(text: Text) -> None:

@@ -40,6 +40,7 @@ def test_a_block_keeps_its_place(text, line, column):
         "```mermaid``` is a fence\nsequenceDiagram\na->>b: m",
         "@startuml starts a diagram, and\nso -> on",
         "```mermaid\n```",
+        "```mermaid\nzenuml\na->>b: m\n```",
         '```html\n<div class="mermaid">\nsequenceDiagram\na->>b: m\n</div>\n```',
     ],
 )

@@ -32,6 +32,8 @@ class BareArrows:
         source, target = (self._machine.vertex[end] for end in (arrow.source, arrow.targets[0]))
         if source.kind != "state" or source.id in self._composite:
             return self.would_never_fire(arrow)
+        if target.id in self._machine.exit_joins:
+            return False
         ends = target.kind == "final" and target.parent == TOP and target.name == "[*]"
         return self._ways_out[source.id] > 1 or source.id in self._cyclic or ends
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from invcheck.model.actions import Action, Assign, Forget, written_by
+from invcheck.model.actions import Action, Forget, written_by
 from invcheck.model.machine import Machine
 from invcheck.model.names import is_unspaced, loose
 from invcheck.model.resolve.catalog import Catalog
@@ -27,10 +27,11 @@ def with_unread_assignments(machine: Machine, catalog: Catalog) -> Machine:
     warned = {found.span[:2] for found in catalog.findings if found.rule == "not-understood"}
 
     def settled(actions: tuple[Action, ...]) -> Iterator[Action]:
-        forgotten = {*a.variables for a in actions if type(a) is Forget}
-        forgotten |= {a.variable for a in actions if type(a) is Assign and is_unspaced(a.variable)}
+        forgotten: set[str] = set()
         for action in actions:
             if not isinstance(action, MayAssign):
+                update = forgotten.update if type(action) is Forget else forgotten.difference_update
+                update(written_by(action))
                 yield action
                 continue
             named = (name for word in action.variables for name in _named_by(word, kept))

@@ -26,6 +26,7 @@ _STEPS = "inc|dec|incr|decr|increments?|decrements?|increases?|decreases?|resets
 _ASSIGNED = rf"{_WRITTEN}|(?<!\w)([^\W\d]\w*+)\s*+<-\s"
 _CHANGED = (
     rf"\b(?i:(?:{_STEPS}|sets?)\s++(?:the\s++)?|(?:{_STEPS})\()([^\W\d]\w*+)"
+    rf"|\b([^\W\d]\w*+)\.(?:{_STEPS})\("
     r"|\b([^\W\d]\w*+) (?:is|gets) (?:(?:re)?set|cleared|toggled|(?:in|de)cre(?:ment|as)ed)\b"
 )
 
@@ -52,10 +53,11 @@ def read_effect(text: Text) -> tuple[Action, ...]:
 def _side_effect(action: Action, text: Text) -> tuple[Action, ...]:
     """An action in words may change any variable that it names, unless its verb only reads."""
     if isinstance(action, Assign) and is_unspaced(action.variable):
-        return (MayAssign((action.variable,), text.span),)
+        return (MayAssign(tuple(re.findall(r"(?a)[^\W\d]\w*", action.variable)), text.span),)
     if not isinstance(action, Call):
         return ()
-    if (action.name.isidentifier() and not is_unspaced(action.name)) or only_reads(action.name):
+    is_code = all(map(str.isidentifier, action.name.split("."))) and not is_unspaced(action.name)
+    if is_code or only_reads(action.name):
         return possible_assignment(text)
     named = _names_in(Text(action.name, text.start), r"(?<!\w)(?!a \w\w\w)([^\W\d]\w*+)")
     return (MayAssign(named, text.span), *possible_assignment(text))

@@ -19,8 +19,12 @@ _TURNS = (
     r"(?(open)\s*\)|(?:\s*(?:times|x|iterations)\b|\s*(?=\[|$)))"
     rf"|(?:up to|at most|max\.?)\s+(?P<limit>{_COUNT})\s+(?:times|attempts|tries)$"
 )
-_OR_FEWER = r"\b(?:at most|max(?:imum)?|or (?:less|fewer)|until|unless)\b"
-_OR_MORE = r"\b(?:at least|min(?:imum)?|or more|per|each|every|an? (?:second|minute|hour|day))\b"
+_OR_FEWER = (
+    r"[\s,(\[]*+(?:(?:at most|max\.?|maximum|or less|or fewer)\W*+$|(?:or )?(?:until|unless)\b)"
+)
+_OR_MORE = (
+    r"[\s,(\[]*+(?:(?:at least|min\.?|minimum|or more)\W*+$|(?:per|each|for each|for every)\s)"
+)
 
 
 @dataclass
@@ -107,8 +111,8 @@ def _turns(caption: Text) -> tuple[tuple[int, int | None] | None, Text]:
         return None, caption
     rest = caption[found.end() :]
     if least == most and not found["open"]:
-        if re.search(_OR_FEWER, rest.text, re.IGNORECASE):
+        if re.match(_OR_FEWER, rest.text, re.IGNORECASE):
             least = min(1, least)
-        elif re.search(_OR_MORE, rest.text, re.IGNORECASE):
+        elif re.match(_OR_MORE, rest.text, re.IGNORECASE):
             most = None
     return (least, most), rest

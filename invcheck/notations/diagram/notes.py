@@ -162,7 +162,7 @@ def _given(lifeline: str, line: Text, span: Span) -> Iterator[Statement]:
 def _marks(lifeline: str, line: str, span: Span, *, alone: bool) -> Iterator[Mark]:
     stated = _STATE_IS.match(line)
     words = line[stated.end() :] if stated else line
-    if becomes := _BECOMES.match(line):
+    if becomes := (alone or line[:1].isalpha()) and _BECOMES.match(line):
         words = line[becomes.end() :]
     if _ARROW.search(words):
         for clause in re.split(r"[,;]|\.\s|\s(?:and|or|then)\s", words):

@@ -35,7 +35,11 @@ def read_source(document: Document, source: Source) -> None:
     at = first if first is None or _HEADER.match(lines[first].text) else _late_header(lines)
     header = None if at is None else _HEADER.match(lines[at].text)
     if at is None or not header:
-        if first is not None and any(_OUR_ARROW.match(line.text) for line in lines):
+        if (
+            first is not None
+            and lines[first].text != "zenuml"
+            and any(_OUR_ARROW.match(line.text) for line in lines)
+        ):
             message = "this diagram is left out, as its first line does not say what kind it is"
             hint = "start it with `sequenceDiagram` or `stateDiagram-v2`"
             document.findings.append(

@@ -1,7 +1,9 @@
 """A machine's structure, indexed for stepping: regions, and what each transition leaves."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from invcheck.model.actions import Action
@@ -116,22 +118,15 @@ class Chart:
         running = any(self.vertex[state].kind == "state" for state in active)
         return (*active, TOP) if running else ()
 
-    def joined_with(self, at: int) -> list[int]:
-        """The transitions that are taken together with this one, itself among them.
-
-        An exit point joins those without a label, if each comes from another region of its state.
-        """
-        point = next((self.vertex[target] for target in self.arrow(at).targets), None)
-        if not point or point.kind != "exitpoint":
-            return self.incoming[point.id] if point and point.kind == "join" else [at]
-        regions = {
-            other: self.place[self.child_toward(point.parent, arrow.source)]
-            for other in self.incoming[point.id]
-            if ((arrow := self.arrow(other)).bare or not (arrow.triggers or arrow.guard))
-            and self.vertex[arrow.source].kind == "state"
-            and self.encloses(point.parent, arrow.source)
-        }
-        return [*regions] if at in regions and len(set(regions.values())) == len(regions) else [at]
+    def joined_with(self, at: int) -> Iterable[Sequence[int]]:
+        """Each set of transitions that may be taken together with this one, itself among them."""
+        for target in self.arrow(at).targets[:1]:
+            if self.vertex[target].kind == "join":
+                return [self.incoming[target]]
+            regions = self.machine.exit_joins.get(target, ())
+            if any(at in arrows for arrows in regions):
+                return product(*([at] if at in arrows else arrows for arrows in regions))
+        return [(at,)]
 
     def splits(self, vertex: str) -> bool:
         """Whether all of the pseudostate's transitions are taken together."""

@@ -53,8 +53,9 @@ class Progress:
         self.deferred = moment.deferred
         self.arguments: dict[str, Term] = {}
         self.plan: tuple[Segment, ...] = ()
-        self.read_early: dict[int, Term] = {}
-        """The guards after the junctions that an `[*]` leads to, as they were before the step."""
+        self.earlier: dict[Var, Term] = {}
+        """Values from before the step, which count instead while it is `looking_back`."""
+        self.looking_back = False
         self.facts: tuple[Term, ...] = ()
         self.outputs: tuple[Output, ...] = ()
         self.arrows: tuple[int, ...] = ()
@@ -107,7 +108,8 @@ class Progress:
         variables = term.variables
         if self.touches is not None:
             self.touches.update((var.name, READ) for var in variables if var.name != quietly)
-        return _filled(term, *map(self.value, variables))
+        value = self.earlier.__getitem__ if self.looking_back else self.value
+        return _filled(term, *map(value, variables))
 
     def assume(self, condition: Term) -> bool:
         """Go on only where the condition holds; false if it cannot."""

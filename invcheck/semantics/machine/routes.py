@@ -5,7 +5,7 @@ it runs through junctions, joins, entry and exit points, and ends at a state, a 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from invcheck.model.machine import Machine, Trigger, prose_flag
@@ -140,7 +140,8 @@ class Routes:
         vertex = self.chart.vertex.get(state)
         for at in self.chart.outgoing[state]:
             for trigger in self.triggers(at):
-                for route in self._routes(at, trigger):
+                joins = self.chart.joined_with(at)
+                for route in [*self._routes(at, trigger, together) for together in joins]:
                     if route.trigger.kind == "event":
                         exits.events[route.trigger.name].append(route)
                     elif route.trigger is COMPLETION and not (vertex and vertex.do):
@@ -149,13 +150,12 @@ class Routes:
                         exits.optional.append(route)
         return exits
 
-    def _routes(self, at: int, trigger: Trigger) -> Iterator[Route]:
+    def _routes(self, at: int, trigger: Trigger, together: Sequence[int]) -> Iterator[Route]:
         chart = self.chart
         arrow = chart.arrow(at)
         guards = [self.guard(at, trigger)]
         if trigger.condition:
             guards.insert(0, ((Test(trigger.condition.term, trigger.condition),), True))
-        together = chart.joined_with(at)
         if not arrow.triggers and any(chart.arrow(other).triggers for other in together):
             return
         guards += [self.guard(other, COMPLETION) for other in together if other != at]

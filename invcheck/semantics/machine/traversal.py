@@ -13,6 +13,7 @@ from invcheck.semantics.machine.routes import COMPLETION
 from invcheck.semantics.machine.selection import read_guard
 from logic.fold import any_of
 from logic.limits import make_room
+from logic.terms import variables_in
 
 _MOST_HOPS = 400
 
@@ -194,14 +195,12 @@ def _pass(progress: Progress, pseudostate: str) -> list[Progress]:
 
 
 def read_early(progress: Progress) -> None:
-    """Read the guards that a default entry may come to. One that divides waits until it does."""
+    """Keep what the guards read that a default entry may come to, as it is before any action."""
     stepper = progress.stepper
-    for at in stepper.chart.behind_initials:
-        guard = stepper.routes.guard(at, COMPLETION)
-        if not any(test.term.divides for test in guard[0]) and (
-            read := read_guard(progress, guard)
-        ):
-            progress.read_early = {**progress.read_early, at: read}
+    if arrows := stepper.chart.behind_initials:
+        tests = [*stepper.routes.guard(at, COMPLETION)[0] for at in arrows]
+        variables = variables_in(*(test.term for test in tests))
+        progress.earlier = {var: progress.value(var) for var in variables}
 
 
 def _branch(progress: Progress, pseudostate: str) -> list[Progress]:
@@ -221,10 +220,12 @@ def _branch(progress: Progress, pseudostate: str) -> list[Progress]:
         progress.renew()
     guards = [stepper.routes.guard(at, COMPLETION) for at in outgoing]
     conditions = []
-    for at, guard in zip(outgoing, guards, strict=True):
-        if (condition := progress.read_early.get(at) or read_guard(progress, guard)) is None:
+    progress.looking_back = outgoing[0] in stepper.chart.behind_initials
+    for guard in guards:
+        if (condition := read_guard(progress, guard)) is None:
             return []
         conditions.append(condition)
+    progress.looking_back = False
     about = [test.term for tests, _ in guards for test in tests]
     if not progress.require(any_of(conditions), "choice-gap", vertex.span, vertex.name, *about):
         return []
